@@ -1,0 +1,11 @@
+//! The words that the engine and the providers share.
+
+mod capabilities;
+mod message;
+mod reply;
+mod request;
+
+pub use capabilities::{Capabilities, Mode, Route};
+pub use message::{IntoMessages, Media, Message, Part, Role, Source};
+pub use reply::{Deltas, Finish, Reply, Usage};
+pub use request::Request;

@@ -1,0 +1,135 @@
+//! Why an extraction failed.
+
+use std::fmt;
+use std::time::Duration;
+
+use crate::call::Usage;
+use crate::report::Report;
+use crate::validate::{Issue, ValidationError};
+
+/// Why an extraction failed, and what it had cost by then.
+#[derive(Clone, Debug)]
+pub struct Error(pub(crate) Box<Details>);
+
+#[derive(Clone, Debug)]
+pub(crate) struct Details {
+    pub kind: ErrorKind,
+    pub message: String,
+    pub status: Option<u16>,
+    pub retry_after: Option<Duration>,
+    /// Another route may succeed.
+    pub refuses_route: bool,
+    pub validation: Option<ValidationError>,
+    pub report: Report,
+}
+
+/// The cause of an [`Error`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The value was still invalid after the last attempt.
+    Invalid,
+    /// The model ran out of output tokens.
+    Truncated,
+    /// The model refused, or a filter blocked the input or the output.
+    Refused,
+    /// The input does not fit the model's context.
+    InputTooLong,
+    /// The key is wrong, or lacks permission.
+    Authentication,
+    /// The provider still limits the rate after the retries.
+    RateLimit,
+    /// The account has no credit or quota left.
+    OutOfCredit,
+    /// The provider answered with another error.
+    Status,
+    /// The provider could not be reached, or its answer could not be read.
+    Transport,
+    /// Time ran out.
+    Timeout,
+    /// A reply is over the [`Limits`](crate::Limits), or the token budget is spent.
+    OverLimit,
+    /// The provider or the model lacks something that was asked for.
+    Unsupported,
+    /// The client is not set up right, such as with no key.
+    Configuration,
+}
+
+impl Error {
+    /// An error for a [`Provider`](crate::Provider) to return.
+    pub fn new(kind: ErrorKind, message: impl fmt::Display) -> Self {
+        let message = message.to_string();
+        Self(Box::new(Details {
+            kind,
+            message,
+            status: None,
+            retry_after: None,
+            refuses_route: false,
+            validation: None,
+            report: Report::default(),
+        }))
+    }
+
+    /// A provider's refusal of the request's route or schema. The engine tries the next route.
+    pub fn route_refused(message: impl fmt::Display) -> Self {
+        let mut error = Self::new(ErrorKind::Unsupported, message);
+        error.0.refuses_route = true;
+        error
+    }
+
+    /// Says what a failed call still cost.
+    #[must_use]
+    pub fn with_usage(mut self, usage: Usage) -> Self {
+        self.0.report.usage = usage;
+        self
+    }
+
+    pub(crate) fn with_issues(mut self, validation: ValidationError) -> Self {
+        self.0.validation = Some(validation);
+        self
+    }
+
+    /// The cause.
+    pub fn kind(&self) -> ErrorKind {
+        self.0.kind
+    }
+
+    /// The HTTP status, if the provider answered with an error.
+    pub fn status(&self) -> Option<u16> {
+        self.0.status
+    }
+
+    /// How long the provider asked to wait.
+    pub fn retry_after(&self) -> Option<Duration> {
+        self.0.retry_after
+    }
+
+    /// What was wrong with the value, if that is why it failed.
+    pub fn issues(&self) -> &[Issue] {
+        self.0.validation.as_ref().map_or(&[], ValidationError::issues)
+    }
+
+    /// The raw text of the model's last reply.
+    pub fn last_reply(&self) -> Option<&str> {
+        self.0.report.attempts.last().map(|attempt| attempt.reply.as_str())
+    }
+
+    /// Every attempt so far.
+    pub fn report(&self) -> &Report {
+        &self.0.report
+    }
+
+    /// The tokens spent so far.
+    pub fn usage(&self) -> Usage {
+        self.0.report.usage
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0.message)?;
+        self.0.validation.iter().try_for_each(|validation| write!(f, ": {validation}"))
+    }
+}
+
+impl std::error::Error for Error {}

@@ -1,0 +1,80 @@
+//! The thin, typed shell around a run.
+
+use std::fmt;
+use std::marker::PhantomData;
+use std::pin::Pin;
+use std::task::{Context, Poll, ready};
+
+use serde::de::DeserializeOwned;
+
+use super::run::{Run, Step};
+use super::settings::{Settings, setters};
+use super::{Client, ExtractStream};
+use crate::call::Message;
+use crate::error::Error;
+use crate::report::Report;
+use crate::structured::{Structured, decode_into};
+
+/// An extraction: a builder, and a future of the value. It owns all that it needs.
+#[must_use = "nothing is sent until this is awaited or streamed"]
+pub struct Extract<T> {
+    run: Box<Run>,
+    value: PhantomData<fn() -> T>,
+}
+
+impl<T: Structured + DeserializeOwned> Extract<T> {
+    pub(crate) fn new(client: &Client, messages: Vec<Message>) -> Self {
+        Self { run: Box::new(Run::new(client, T::SHAPE.get(), messages)), value: PhantomData }
+    }
+
+    /// Gives the value together with its attempts, mends and usage.
+    pub fn with_report(self) -> WithReport<T> {
+        WithReport(self)
+    }
+
+    /// Gives the reply as it is written, and then the value.
+    pub fn stream(self) -> ExtractStream<T> {
+        ExtractStream::new(self.run)
+    }
+}
+
+impl<T> Extract<T> {
+    fn settings(&mut self) -> &mut Settings {
+        &mut self.run.settings
+    }
+
+    setters!();
+}
+
+impl<T: Structured + DeserializeOwned> Future for Extract<T> {
+    type Output = Result<T, Error>;
+
+    fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Self::Output> {
+        loop {
+            let mut value = None;
+            let step = ready!(self.run.poll(context, &mut |json, scope| decode_into(&mut value, json, scope)))?;
+            if let (Step::Done(_), Some(value)) = (step, value) {
+                return Poll::Ready(Ok(value));
+            }
+        }
+    }
+}
+
+impl<T> fmt::Debug for Extract<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Extract").field("attempts", &self.run.report.attempts.len()).finish_non_exhaustive()
+    }
+}
+
+/// A future of the value and its [`Report`]. On failure, the report is in the error.
+#[derive(Debug)]
+#[must_use = "nothing is sent until this is awaited"]
+pub struct WithReport<T>(Extract<T>);
+
+impl<T: Structured + DeserializeOwned> Future for WithReport<T> {
+    type Output = Result<(T, Report), Error>;
+
+    fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Self::Output> {
+        Pin::new(&mut self.0).poll(context).map_ok(|value| (value, std::mem::take(&mut self.0.run.report)))
+    }
+}

@@ -1,0 +1,19 @@
+//! The client, and the engine that asks, reads and asks again.
+
+mod client;
+mod each;
+mod feedback;
+mod future;
+mod parts;
+mod prompt;
+mod repair;
+mod run;
+mod settings;
+mod stream;
+mod streamer;
+
+pub use client::Client;
+pub use each::ExtractEach;
+pub use future::{Extract, WithReport};
+pub use repair::Reask;
+pub use stream::{Event, ExtractStream};

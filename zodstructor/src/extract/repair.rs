@@ -1,0 +1,152 @@
+//! Which form the next re-ask takes.
+
+use std::sync::Arc;
+
+use serde_json::value::RawValue;
+
+use super::feedback;
+use super::parts::{Draft, Parts, Response};
+use super::prompt::{self, Prepared};
+use crate::call::{Message, Reply, Role};
+use crate::reply::decode::Decode;
+use crate::reply::{Mend, Reader, Reading};
+use crate::schema;
+use crate::validate::{Pointer, ValidationError};
+
+/// The form of a re-ask.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Reask {
+    /// Asks for the bad parts only, after the model's reply if that is short.
+    #[default]
+    Parts,
+    /// Asks for the bad parts only, and does not show the reply.
+    PartsAfresh,
+    /// Asks for the whole value, after the model's reply.
+    Whole,
+    /// Asks for the whole value, lists its type again, and does not show the reply.
+    WholeAfresh,
+}
+
+/// Each form that fails is followed by the next.
+const FORMS: [Reask; 4] = [Reask::Parts, Reask::PartsAfresh, Reask::Whole, Reask::WholeAfresh];
+/// A longer reply is not shown again: the issues and their surroundings say enough.
+const SHOWN_WITH_PARTS: usize = 2 << 10;
+const SHOWN_WITH_WHOLE: usize = 64 << 10;
+
+/// What is known after the replies so far.
+#[derive(Default)]
+pub(super) struct Repair {
+    draft: Option<Draft>,
+    /// The model's turn that holds the draft, until a later reply changes the draft.
+    turn: Option<Message>,
+    /// The parts that the open request asks for.
+    asked: Option<Parts>,
+    /// Each form that was sent, and the paths that were bad then.
+    sent: Vec<(Reask, Vec<Pointer>)>,
+}
+
+impl Repair {
+    pub fn error(&self) -> Option<&ValidationError> {
+        self.draft.as_ref().map(|draft| &draft.error)
+    }
+
+    pub fn asks_for_parts(&self) -> bool {
+        self.asked.is_some()
+    }
+
+    pub fn asked_paths(&self) -> Vec<Pointer> {
+        self.asked.as_ref().map(Parts::paths).unwrap_or_default()
+    }
+
+    /// Reads a reply, as parts of the draft or as a new one. Returns the mends, and the canonical JSON if it is valid.
+    pub fn read(&mut self, reply: &Reply, reader: Reader<'static>, decode: Decode<'_>) -> (Vec<Mend>, Option<String>) {
+        let response =
+            self.asked.take().zip(self.draft.as_ref()).map(|(parts, draft)| parts.sort(&reply.text, draft, reader));
+        let (text, patches) = match (response, self.draft.take()) {
+            (Some(Response::Neither), draft) => {
+                self.draft = draft;
+                return (Vec::new(), None);
+            }
+            (Some(Response::Patches(new)), Some(Draft { text, mut patches, .. })) => {
+                patches.retain(|old| !new.iter().any(|new| new.path.contains(&old.path)));
+                patches.extend(new);
+                (Some(text), patches)
+            }
+            _ => (None, Vec::new()),
+        };
+        let Reading { error, mends, json } = reader.read(text.as_ref().unwrap_or(&reply.text), &patches, decode);
+        let Some(error) = error else { return (mends, Some(json)) };
+        // No provider takes an empty turn.
+        let is_shown = text.is_none() && !reply.text.trim().is_empty();
+        self.turn = is_shown.then(|| Message { echo: reply.echo.clone(), ..Message::assistant(&reply.text) });
+        self.draft = Some(Draft { text: text.unwrap_or_else(|| reply.text.clone()), patches, json, error });
+        (mends, None)
+    }
+
+    /// Takes note of a reply that could not be used at all.
+    pub fn discard(&mut self, error: ValidationError) {
+        if self.asked.take().is_none() {
+            (self.draft, self.turn) =
+                (Some(Draft { text: String::new(), patches: Vec::new(), json: String::new(), error }), None);
+        }
+    }
+
+    /// The route has changed, so the draft is in other wire forms and its turn may not be sent back.
+    pub fn change_route(&mut self) {
+        self.asked = None;
+        if let Some(Draft { error, .. }) = self.draft.take() {
+            self.discard(error);
+        }
+    }
+
+    /// Adds the re-ask to `messages`, if there is a draft, and returns the schema to ask for.
+    pub fn ask(
+        &mut self,
+        first: Reask,
+        prepared: &Prepared,
+        reader: Reader<'static>,
+        messages: &mut Vec<Message>,
+    ) -> Arc<RawValue> {
+        let mut schema = Arc::clone(&prepared.schema);
+        let Some(draft) = &self.draft else { return schema };
+        let dialect = prepared.route.dialect;
+        let parts = Parts::of(draft, reader, prepared.route)
+            .map(|parts| (parts.with_shape(|shape| schema::write(shape, reader.shape, dialect)), parts));
+        let parts = parts.filter(|(written, _)| written.fits);
+
+        let can_show = |limit| self.turn.is_some() && draft.text.len() <= limit;
+        let applies = |form: &Reask| match form {
+            Reask::Parts => parts.is_some() && can_show(SHOWN_WITH_PARTS),
+            Reask::PartsAfresh => parts.is_some(),
+            Reask::Whole => can_show(SHOWN_WITH_WHOLE),
+            Reask::WholeAfresh => true,
+        };
+        let paths: Vec<_> = draft.error.issues().iter().map(|issue| issue.path.clone()).collect();
+        let uses = |form: &Reask| self.sent.iter().filter(|sent| sent.0 == *form && sent.1 == paths).count();
+        let forms = FORMS.into_iter().cycle().skip_while(|form| *form != first).take(FORMS.len());
+        let form = forms.filter(applies).min_by_key(uses).unwrap_or(Reask::WholeAfresh);
+
+        let has_reply = matches!(form, Reask::Parts | Reask::Whole);
+        let mut text = match parts.filter(|_| matches!(form, Reask::Parts | Reask::PartsAfresh)) {
+            Some((written, parts)) => {
+                schema = prompt::raw(written.json);
+                let listing = parts.with_shape(|shape| schema::listing(shape, reader.shape, dialect));
+                feedback::parts(&draft.error, self.asked.insert(parts), has_reply, &listing)
+            }
+            None => feedback::whole(&draft.error, has_reply, (form == Reask::WholeAfresh).then_some(&prepared.listing)),
+        };
+        // With every form used up, at least the words must differ.
+        if self.sent.iter().any(|sent| sent.0 == form && sent.1 == paths) {
+            text = format!("{} answers so far were not valid. {text}", self.sent.len() + 1);
+        }
+        self.sent.push((form, paths));
+
+        messages.extend(self.turn.clone().filter(|_| has_reply));
+        match messages.last_mut().filter(|last| last.role == Role::User) {
+            Some(last) => prompt::append(last, &text),
+            None => messages.push(Message::user(text)),
+        }
+        schema
+    }
+}

@@ -1,0 +1,69 @@
+//! A run that shows its text as it comes. It is not generic, like the run itself.
+
+use std::collections::VecDeque;
+use std::task::{Context, Poll};
+
+use super::run::{Run, Step};
+use crate::call::{Deltas, Reply};
+use crate::error::Error;
+use crate::reply::Watcher;
+use crate::reply::decode::Decode;
+
+pub(super) struct Streamer {
+    pub run: Box<Run>,
+    /// Follows the open call, once text has come and if the whole value was asked for.
+    pub watcher: Option<Watcher>,
+    pieces: VecDeque<String>,
+    /// What the call gave, held back until all its text has been shown.
+    outcome: Option<Result<Reply, Error>>,
+    is_finished: bool,
+}
+
+pub(super) enum Tick {
+    Text(String),
+    Step(Step),
+}
+
+impl Streamer {
+    pub fn new(mut run: Box<Run>) -> Self {
+        run.deltas = Some(Deltas::default());
+        Self { run, watcher: None, pieces: VecDeque::new(), outcome: None, is_finished: false }
+    }
+
+    pub fn poll(&mut self, context: &mut Context<'_>, decode: Decode<'_>) -> Poll<Option<Result<Tick, Error>>> {
+        if self.is_finished {
+            return Poll::Ready(None);
+        }
+        if self.pieces.is_empty() && self.outcome.is_none() {
+            if let Poll::Ready(outcome) = self.run.poll_reply(context) {
+                self.outcome = Some(outcome);
+            }
+            self.run.deltas.iter().for_each(|deltas| deltas.drain(&mut self.pieces, context.waker()));
+        }
+        if let Some(piece) = self.pieces.pop_front() {
+            self.watch(&piece);
+            return Poll::Ready(Some(Ok(Tick::Text(piece))));
+        }
+        let Some(outcome) = self.outcome.take() else { return Poll::Pending };
+        let step = self.run.settle(outcome, decode);
+        if let Ok(Step::Retry(..)) = step {
+            // A call that was hung up on may still push to the old queue.
+            (self.watcher, self.run.deltas) = (None, Some(Deltas::default()));
+        } else {
+            self.is_finished = true;
+        }
+        Poll::Ready(Some(step.map(Tick::Step)))
+    }
+
+    fn watch(&mut self, piece: &str) {
+        if self.watcher.is_none() {
+            self.watcher = self.run.whole_reader().map(Watcher::new);
+        }
+        let Some(watcher) = &mut self.watcher else { return };
+        watcher.push(piece);
+        if watcher.is_hopeless() && self.outcome.is_none() {
+            self.outcome = Some(Ok(Reply::new(watcher.text())));
+            self.pieces.clear();
+        }
+    }
+}

@@ -1,0 +1,18 @@
+//! JSON as models write it, read without loss.
+//!
+//! `serde_json::Value` cannot serve here: it sorts keys, collapses duplicates, and forgets how a
+//! number was written.
+
+mod decimal;
+mod fingerprint;
+mod lexer;
+mod parser;
+mod string;
+mod tree;
+
+pub(crate) use decimal::Decimal;
+pub(crate) use fingerprint::{fingerprint, fingerprint_text};
+pub(crate) use lexer::{Type, classify, is_number, opens_string};
+pub(crate) use parser::{Fault, Parser, Progress, Sink};
+pub(crate) use string::{Unescaper, excerpt, quote, unquote};
+pub(crate) use tree::{Json, Tree};

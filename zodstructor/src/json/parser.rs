@@ -1,0 +1,203 @@
+//! The grammar of one value, with the slips of syntax that have only one reading.
+
+use std::fmt;
+use std::ops::Range;
+
+use super::lexer::{Lexer, Token, Type, classify};
+
+/// Receives a value in the order in which it is written.
+pub(crate) trait Sink {
+    fn open(&mut self, ty: Type, start: usize);
+    fn close(&mut self, end: usize);
+    /// A key, or a value with nothing inside.
+    fn leaf(&mut self, ty: Type, span: Range<usize>, verbatim: bool);
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Progress {
+    Done,
+    /// The text ends inside the value.
+    Incomplete,
+    Failed(Fault),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Fault {
+    Expected(&'static str),
+    /// `...`, or a comment that stands for omitted items.
+    Placeholder,
+    TooDeep,
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Expected(what) => what,
+            Self::Placeholder => "every value written out, with no placeholder",
+            Self::TooDeep => "less nesting",
+        })
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Expect {
+    Value,
+    /// An item or a key, or the closing bracket.
+    Member {
+        after_comma: bool,
+    },
+    Colon,
+    Separator,
+}
+
+/// Parses a text that may still be growing: each call goes on where the last one stopped.
+pub(crate) struct Parser {
+    lexer: Lexer,
+    open: Vec<Type>,
+    expect: Expect,
+    max_depth: usize,
+    /// Whether enough has been seen to tell this from a bracket in prose.
+    pub is_json: bool,
+}
+
+impl Parser {
+    pub fn new(start: usize, max_depth: usize) -> Self {
+        Self { lexer: Lexer::at(start), open: Vec::new(), expect: Expect::Value, max_depth, is_json: false }
+    }
+
+    /// Starts on another value, and keeps the allocation.
+    pub fn restart(&mut self, start: usize) {
+        self.open.clear();
+        (self.lexer, self.expect, self.is_json) = (Lexer::at(start), Expect::Value, false);
+    }
+
+    /// After the value, at the token that failed, or at the token that is cut.
+    pub fn position(&self) -> usize {
+        self.lexer.position
+    }
+
+    pub fn depth(&self) -> usize {
+        self.open.len()
+    }
+
+    pub fn was_lenient(&self) -> bool {
+        self.lexer.lenient
+    }
+
+    /// `complete` says that the text will not grow.
+    pub fn advance(&mut self, text: &str, complete: bool, sink: &mut impl Sink) -> Progress {
+        while let Some((token, span)) = self.lexer.next(text, complete) {
+            if let Err(fault) = self.accept(token, text, span.clone(), sink) {
+                self.lexer.position = span.start;
+                return Progress::Failed(fault);
+            }
+            if self.open.is_empty() && self.expect == Expect::Separator {
+                return Progress::Done;
+            }
+        }
+        Progress::Incomplete
+    }
+
+    #[inline]
+    fn accept(&mut self, token: Token, text: &str, span: Range<usize>, sink: &mut impl Sink) -> Result<(), Fault> {
+        let in_object = self.open.last() == Some(&Type::Object);
+        let closer = if in_object { b'}' } else { b']' };
+        match (&token, self.expect) {
+            (Token::Comment, _) if stands_for_omission(&text[span.clone()], in_object) => {
+                return Err(Fault::Placeholder);
+            }
+            (Token::Comment, _) => return Ok(()),
+            (Token::Word, _) if starts_with_ellipsis(&text[span.clone()]) => return Err(Fault::Placeholder),
+            (Token::Punctuation(b':'), Expect::Colon) => (self.expect, self.is_json) = (Expect::Value, true),
+            (_, Expect::Colon) => return Err(Fault::Expected("`:` after the key")),
+            (Token::Punctuation(b','), Expect::Separator) => self.expect = Expect::Member { after_comma: true },
+            (Token::Punctuation(byte), Expect::Separator | Expect::Member { .. }) if *byte == closer => {
+                self.lexer.lenient |= self.expect == Expect::Member { after_comma: true };
+                self.open.pop();
+                sink.close(span.end);
+                self.expect = Expect::Separator;
+            }
+            (_, Expect::Separator) if !self.lexer.newline => {
+                return Err(Fault::Expected(if in_object { "`,` or `}`" } else { "`,` or `]`" }));
+            }
+            (_, expect) => {
+                // Members on separate lines need no comma.
+                self.lexer.lenient |= expect == Expect::Separator;
+                if in_object && expect != Expect::Value {
+                    self.key(&token, text, span, sink)?;
+                } else {
+                    self.value(&token, text, span, sink)?;
+                }
+            }
+        }
+        self.lexer.newline = false;
+        Ok(())
+    }
+
+    #[inline]
+    fn key(&mut self, token: &Token, text: &str, span: Range<usize>, sink: &mut impl Sink) -> Result<(), Fault> {
+        match token {
+            Token::String { verbatim } => sink.leaf(Type::String, span, *verbatim),
+            Token::Word if text[span.clone()].chars().all(|c| c.is_alphanumeric() || "_$-".contains(c)) => {
+                self.lexer.lenient = true;
+                sink.leaf(Type::Word, span, false);
+            }
+            _ => return Err(Fault::Expected("a key")),
+        }
+        self.expect = Expect::Colon;
+        Ok(())
+    }
+
+    #[inline]
+    fn value(&mut self, token: &Token, text: &str, span: Range<usize>, sink: &mut impl Sink) -> Result<(), Fault> {
+        match token {
+            Token::Punctuation(bracket @ (b'{' | b'[')) => {
+                if self.open.len() == self.max_depth {
+                    return Err(Fault::TooDeep);
+                }
+                let ty = if *bracket == b'{' { Type::Object } else { Type::Array };
+                self.open.push(ty);
+                sink.open(ty, span.start);
+                self.expect = Expect::Member { after_comma: false };
+                return Ok(());
+            }
+            Token::String { verbatim } => {
+                self.is_json |= text.as_bytes()[span.start] == b'"';
+                sink.leaf(Type::String, span, *verbatim);
+            }
+            Token::Word => {
+                let word = &text[span.clone()];
+                let ty = classify(word);
+                self.is_json |= ty != Type::Word && self.expect == Expect::Member { after_comma: true };
+                self.lexer.lenient |= ty != Type::Number && !matches!(word, "true" | "false" | "null");
+                sink.leaf(ty, span, false);
+            }
+            _ => return Err(Fault::Expected("a value")),
+        }
+        self.expect = Expect::Separator;
+        Ok(())
+    }
+}
+
+fn starts_with_ellipsis(text: &str) -> bool {
+    text.starts_with("..") || text.starts_with('…')
+}
+
+/// Whether a comment says that members were left out.
+fn stands_for_omission(comment: &str, in_object: bool) -> bool {
+    const OMISSIONS: &[&str] = &["for brevity", "and so on", "rest omitted", "omitted here"];
+    const LIST_WORDS: &[&str] =
+        &["more", "remaining", "rest", "etc", "omitted", "truncated", "others", "continues", "continued"];
+    const MEMBERS: &[&str] =
+        &["items", "entries", "lines", "rows", "fields", "keys", "elements", "records", "results", "properties"];
+
+    let text = comment.trim_matches(|c: char| c.is_whitespace() || "/*#()[]".contains(c)).to_lowercase();
+    let has = |words: &[&str]| text.split(|c: char| !c.is_alphanumeric()).any(|word| words.contains(&word));
+    let has_ellipsis = text.contains("...") || text.contains('…');
+    let is_terse = text.split_whitespace().count() <= 3;
+    let speaks_of_rest = has(LIST_WORDS) || (has(&["other", "additional", "further"]) && has(MEMBERS));
+    starts_with_ellipsis(&text)
+        || OMISSIONS.iter().any(|phrase| text.contains(phrase))
+        || (has_ellipsis && !in_object)
+        || (speaks_of_rest && !text.starts_with("no ") && (has_ellipsis || has(MEMBERS) || is_terse || !in_object))
+}

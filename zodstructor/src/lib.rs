@@ -1,0 +1,32 @@
+#![doc = include_str!(concat!("../", env!("CARGO_PKG_README")))]
+
+#[doc(hidden)]
+#[path = "private.rs"]
+pub mod __private;
+mod call;
+mod error;
+mod extract;
+mod json;
+pub mod manual;
+mod partial;
+pub mod providers;
+mod reply;
+mod report;
+pub mod schema;
+pub mod shape;
+mod structured;
+mod text;
+mod types;
+mod validate;
+
+pub use call::{IntoMessages, Media, Message, Mode, Part, Role, Source, Usage};
+pub use error::{Error, ErrorKind};
+pub use extract::{Client, Event, Extract, ExtractEach, ExtractStream, Reask, WithReport};
+pub use partial::Partial;
+pub use providers::Provider;
+pub use reply::{Limits, Mend, MendKind};
+pub use report::{Attempt, Report};
+pub use structured::{Structured, decodes_as};
+pub use validate::{Issue, IssueKind, Number, Pointer, ValidationError, Validator, formats};
+#[cfg(feature = "derive")]
+pub use zodstructor_derive::Structured;

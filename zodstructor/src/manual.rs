@@ -1,0 +1,3 @@
+//! The manual.
+/// x
+pub mod types {}

@@ -1,0 +1,197 @@
+//! The one HTTP layer under all wire protocols.
+
+mod body;
+mod builder;
+mod failure;
+mod ollama;
+mod redact;
+mod sse;
+mod transport;
+
+use std::fmt;
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+#[allow(unused_imports, reason = "each protocol is a feature, and needs only some")]
+pub(super) use body::{Node, base64, data_url, object, system_text, tool_results};
+pub(super) use builder::http_provider;
+pub(super) use failure::Failure;
+use reqwest::Url;
+use serde::Deserialize;
+use serde_json::{Map, Value};
+
+use super::servers::{Family, Server};
+use super::{Capabilities, Deltas, Reply, Request, Route};
+use crate::error::{Error, ErrorKind};
+
+/// Builds a reply from a response body, or from the events of a stream.
+pub(super) trait Decoder: Default {
+    /// Takes a whole body or one event, and calls `text` with each new piece of the answer.
+    fn absorb(&mut self, json: &str, text: &mut dyn FnMut(&str)) -> Result<(), Failure>;
+    /// The reply, or `None` if its end has not come.
+    fn finish(self, streamed: bool) -> Option<Reply>;
+    /// Whether nothing more will come.
+    fn is_done(&self) -> bool;
+    /// Whether the response shows the server to be Ollama.
+    fn is_ollama(&self) -> bool {
+        false
+    }
+}
+
+/// A server, and how to talk to it.
+#[derive(Clone)]
+pub(super) struct Http {
+    /// The maker of the protocol.
+    home: &'static Server,
+    /// What is known to be at the URL.
+    pub server: Option<&'static Server>,
+    base_url: Result<Url, String>,
+    key: String,
+    pub headers: Vec<(String, String)>,
+    pub extra_body: Map<String, Value>,
+    pub client: OnceLock<Result<reqwest::Client, String>>,
+    pub transport_retries: u32,
+    pub call_timeout: Duration,
+    pub stall_timeout: Duration,
+    ollama: Arc<ollama::Knowledge>,
+}
+
+impl Http {
+    pub fn new(home: &'static Server, key: &str) -> Self {
+        let mut http = Self {
+            home,
+            server: None,
+            base_url: Err(String::new()),
+            // A key read from a file often ends in a line break.
+            key: key.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}').to_owned(),
+            headers: Vec::new(),
+            extra_body: Map::new(),
+            client: OnceLock::new(),
+            transport_retries: 2,
+            call_timeout: Duration::from_secs(600),
+            stall_timeout: Duration::from_secs(120),
+            ollama: Arc::default(),
+        };
+        http.set_base_url(home.base_url);
+        http
+    }
+
+    pub fn set_base_url(&mut self, url: &str) {
+        self.base_url = match Url::parse(url.trim()) {
+            Ok(url) if matches!(url.scheme(), "http" | "https") => Ok(url),
+            _ => Err("the base URL is not valid; write it like `http://localhost:8080/v1`".to_owned()),
+        };
+        let host = self.base_url.as_ref().ok().and_then(Url::host_str);
+        self.server = host.and_then(Server::at_host).filter(|server| server.family == self.home.family);
+        self.ollama = Arc::default();
+    }
+
+    pub fn trust(&mut self) {
+        self.server = self.server.or(Some(self.home));
+    }
+
+    pub fn name(&self) -> &'static str {
+        self.server.unwrap_or(self.home).name
+    }
+
+    pub fn capabilities(&self, unknown: &[Route]) -> Capabilities {
+        match self.server {
+            Some(server) => Capabilities::new(server.routes.iter().copied()),
+            None => Capabilities::new(unknown.iter().map(|route| Route { shows_schema: false, ..*route })),
+        }
+    }
+
+    /// A server with one model, such as llama-server, takes any name for it.
+    pub fn model<'r>(&self, request: &'r Request) -> &'r str {
+        request.model.as_deref().or(self.server.and_then(|server| server.default_model)).unwrap_or("default")
+    }
+
+    /// The base URL with these segments added, each escaped.
+    pub fn url(&self, segments: &[&str]) -> Result<Url, Error> {
+        let mut url = self.base_url.clone().map_err(|message| Error::new(ErrorKind::Configuration, message))?;
+        if let Ok(mut path) = url.path_segments_mut() {
+            path.pop_if_empty().extend(segments);
+        }
+        Ok(url)
+    }
+
+    pub async fn call<D: Decoder>(
+        &self,
+        url: Url,
+        mut body: Node<'_>,
+        request: &Request,
+        deltas: Option<&Deltas>,
+    ) -> Result<Reply, Error> {
+        body.merge(&self.extra_body);
+        let body = serde_json::to_string(&body).map_err(|error| Error::new(ErrorKind::Configuration, error))?;
+        let checked = self.check_context_before(request).await?;
+        let (reply, is_ollama) = self.exchange::<D>(url, body, request.max_reply_bytes, deltas).await?;
+        self.check_context_after(request, &reply, is_ollama, checked).await?;
+        Ok(reply)
+    }
+
+    pub async fn models(&self) -> Result<Vec<String>, Error> {
+        #[derive(Deserialize)]
+        #[serde(untagged)]
+        enum Listing {
+            Page {
+                data: Option<Vec<Model>>,
+                models: Option<Vec<Model>>,
+                has_more: Option<bool>,
+                last_id: Option<String>,
+                #[serde(rename = "nextPageToken")]
+                next_page_token: Option<String>,
+            },
+            // Together answers with a bare list.
+            Bare(Vec<Model>),
+        }
+        #[derive(Deserialize)]
+        struct Model {
+            id: Option<String>,
+            name: Option<String>,
+        }
+        const MAX_PAGES: usize = 100;
+
+        let (mut names, mut cursor) = (Vec::new(), None::<String>);
+        for _ in 0..MAX_PAGES {
+            let mut url = self.url(&["models"])?;
+            if let Some(cursor) = &cursor {
+                url.query_pairs_mut()
+                    .append_pair(if self.home.family == Family::Gemini { "pageToken" } else { "after_id" }, cursor);
+            }
+            let (models, next) = match self.fetch(url, None, self.transport_retries).await? {
+                Listing::Page { data, models, has_more, last_id, next_page_token } => (
+                    data.or(models).unwrap_or_default(),
+                    next_page_token.or(last_id.filter(|_| has_more == Some(true))),
+                ),
+                Listing::Bare(models) => (models, None),
+            };
+            names.extend(
+                models.into_iter().filter_map(|model| {
+                    model.id.or(model.name.map(|name| name.trim_start_matches("models/").to_owned()))
+                }),
+            );
+            match next.filter(|next| !next.is_empty() && Some(next) != cursor.as_ref()) {
+                Some(next) => cursor = Some(next),
+                None => return Ok(names),
+            }
+        }
+        Err(Error::new(ErrorKind::OverLimit, format!("the list of models has more than {MAX_PAGES} pages")))
+    }
+
+    /// The base URL without its password and query, which may hold keys.
+    fn address(&self) -> String {
+        self.base_url
+            .as_ref()
+            .map(|url| format!("{}{}", url.origin().ascii_serialization(), url.path()))
+            .unwrap_or_default()
+    }
+}
+
+impl fmt::Debug for Http {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut address = self.address();
+        self.redact(&mut address);
+        address.fmt(f)
+    }
+}

@@ -1,0 +1,45 @@
+//! Keeps keys out of text that people see.
+
+use super::Http;
+
+/// A key is known by this many of its bytes, because servers and excerpts cut it short.
+const TELLING_LEN: usize = 8;
+
+impl Http {
+    pub fn redact(&self, text: &mut String) {
+        let url = self.base_url.as_ref().ok();
+        let in_query = url
+            .into_iter()
+            .flat_map(|url| url.query_pairs())
+            .filter(|(name, _)| name != "api-version")
+            .map(|(_, value)| value);
+        let in_headers =
+            self.headers.iter().filter(|(name, _)| !name.ends_with("-version") && !name.ends_with("-beta"));
+        for secret in in_query {
+            remove(&secret, text);
+        }
+        for secret in [self.key.as_str()]
+            .into_iter()
+            .chain(url.and_then(|url| url.password()))
+            .chain(in_headers.map(|(_, value)| value.trim_start_matches("Bearer ")))
+        {
+            remove(secret, text);
+        }
+    }
+}
+
+fn remove(secret: &str, text: &mut String) {
+    let start = &secret[..secret.ceil_char_boundary(TELLING_LEN.min(secret.len()))];
+    if start.len() < 4 || !text.contains(start) {
+        return;
+    }
+    let (mut clean, mut rest) = (String::with_capacity(text.len()), text.as_str());
+    while let Some(at) = rest.find(start) {
+        let shared: usize =
+            rest[at..].chars().zip(secret.chars()).take_while(|(a, b)| a == b).map(|(c, _)| c.len_utf8()).sum();
+        clean.push_str(&rest[..at]);
+        clean.push_str("[redacted]");
+        rest = &rest[at + shared..];
+    }
+    *text = clean + rest;
+}

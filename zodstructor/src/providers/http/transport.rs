@@ -1,0 +1,273 @@
+//! Sending a request, reading its response within limits, and trying again.
+
+use std::future::poll_fn;
+use std::pin::{Pin, pin};
+use std::task::Poll;
+use std::time::Duration;
+
+use futures_core::Stream;
+use futures_timer::Delay;
+use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
+use reqwest::{Method, Response, Url};
+use serde::de::DeserializeOwned;
+
+use super::sse::Events;
+use super::{Decoder, Failure, Http};
+use crate::call::{Deltas, Reply};
+use crate::error::{Error, ErrorKind};
+use crate::json::excerpt;
+use crate::providers::servers::Family;
+
+/// A longer `Retry-After` is handed to the caller.
+const LONGEST_WAIT: Duration = Duration::from_secs(60);
+const ERROR_BODY_LIMIT: usize = 1 << 20;
+/// Room for the envelope around a reply.
+const ENVELOPE: usize = 1 << 20;
+
+impl Http {
+    /// Posts a body and decodes the answer. Also says whether the server showed itself to be Ollama.
+    pub(super) async fn exchange<D: Decoder>(
+        &self,
+        url: Url,
+        body: String,
+        limit: usize,
+        deltas: Option<&Deltas>,
+    ) -> Result<(Reply, bool), Error> {
+        let request = self.request(url, Some(body))?;
+        for attempt in 0.. {
+            let mut length = 0;
+            let mut text = |text: &str| {
+                length += text.len();
+                deltas.into_iter().for_each(|deltas| deltas.push(text));
+                length
+            };
+            let mut failure = match self.send(&request).await {
+                Ok(response) => match self.decode::<D>(response, limit, &mut text).await {
+                    Ok(decoded) => return Ok(decoded),
+                    Err(failure) => failure,
+                },
+                Err(failure) => failure,
+            };
+            if let Some(generation) = failure.generation.take() {
+                return Ok((Reply::new(generation), false));
+            }
+            // Text that the user has seen cannot be taken back.
+            failure.may_retry &= deltas.is_none() || length == 0;
+            self.pause(failure, attempt, self.transport_retries).await?;
+        }
+        unreachable!("`pause` fails once the retries are spent")
+    }
+
+    /// Gets JSON, or posts for it.
+    pub(super) async fn fetch<T: DeserializeOwned>(
+        &self,
+        url: Url,
+        body: Option<String>,
+        retries: u32,
+    ) -> Result<T, Error> {
+        let request = self.request(url, body)?;
+        let mut attempt = 0;
+        loop {
+            let once = async {
+                let body = read(self.send(&request).await?, 16 << 20).await?;
+                serde_json::from_str(&body).map_err(|error| Failure::unreadable(&error, &body))
+            };
+            match once.await {
+                Ok(value) => return Ok(value),
+                Err(failure) => self.pause(failure, attempt, retries).await?,
+            }
+            attempt += 1;
+        }
+    }
+
+    fn request(&self, url: Url, body: Option<String>) -> Result<reqwest::RequestBuilder, Error> {
+        let misconfigured = |message: &dyn std::fmt::Display| Error::new(ErrorKind::Configuration, message);
+        let client = self.client.get_or_init(new_client).as_ref().map_err(|error| misconfigured(error))?;
+        if self.key.is_empty()
+            && self.headers.is_empty()
+            && self.server.is_some_and(|server| server.base_url == self.address())
+            && url.scheme() == "https"
+        {
+            return Err(misconfigured(&format!("the key for {} is empty", self.name())));
+        }
+
+        let mut headers = HeaderMap::with_capacity(4);
+        let mut set = |name: &str, value: &str| {
+            let parsed = HeaderName::try_from(name).ok().zip(HeaderValue::try_from(value).ok());
+            let (name, mut value) = parsed.ok_or_else(|| {
+                misconfigured(&format!(
+                    "the header `{}` has a character that HTTP does not allow; check the key",
+                    excerpt(name, 60)
+                ))
+            })?;
+            value.set_sensitive(name != CONTENT_TYPE);
+            headers.insert(name, value);
+            Ok::<_, Error>(())
+        };
+        set("content-type", "application/json")?;
+        if self.home.family == Family::Anthropic {
+            // Later versions refuse `temperature`.
+            set("anthropic-version", "2023-06-01")?;
+        }
+        match self.home.family {
+            _ if self.key.is_empty() => {}
+            Family::Anthropic => set("x-api-key", &self.key)?,
+            Family::Gemini => set("x-goog-api-key", &self.key)?,
+            Family::OpenAi if self.name() == "azure" => set("api-key", &self.key)?,
+            Family::OpenAi => set("authorization", &format!("Bearer {}", self.key))?,
+        }
+        self.headers.iter().try_for_each(|(name, value)| set(name, value))?;
+
+        let request = client
+            .request(if body.is_some() { Method::POST } else { Method::GET }, url)
+            .headers(headers)
+            .timeout(self.call_timeout);
+        Ok(if let Some(body) = body { request.body(body) } else { request })
+    }
+
+    async fn send(&self, request: &reqwest::RequestBuilder) -> Result<Response, Failure> {
+        let request = request
+            .try_clone()
+            .ok_or_else(|| Failure::new(ErrorKind::Configuration, "the request cannot be built", false))?;
+        let response = request.send().await.map_err(Failure::of_transport)?;
+        let status = response.status();
+        if status.is_success() {
+            return Ok(response);
+        }
+        let headers = response.headers().clone();
+        let mut failure = Failure::of_response(
+            status.as_u16(),
+            &headers,
+            &read(response, ERROR_BODY_LIMIT).await.unwrap_or_default(),
+        );
+        failure.may_retry &= !(status == 409 && self.home.family == Family::Gemini);
+        Err(failure)
+    }
+
+    /// `text` takes each piece of the answer and returns the length so far.
+    async fn decode<D: Decoder>(
+        &self,
+        response: Response,
+        limit: usize,
+        text: &mut impl FnMut(&str) -> usize,
+    ) -> Result<(Reply, bool), Failure> {
+        let mut decoder = D::default();
+        let body_limit = limit.saturating_mul(2).saturating_add(ENVELOPE);
+        let streamed = response
+            .headers()
+            .get(CONTENT_TYPE)
+            .is_some_and(|ty| ty.as_bytes().to_ascii_lowercase().starts_with(b"text/event-stream"));
+        if streamed {
+            let (mut events, mut length) = (Events::default(), 0);
+            let mut chunks = pin!(response.bytes_stream());
+            let mut stall = None;
+            while !decoder.is_done() {
+                let chunk = next_chunk(chunks.as_mut(), &mut stall, (length > 0).then_some(self.stall_timeout)).await?;
+                // Some servers end the last event with the connection.
+                events.feed(chunk.as_deref().unwrap_or(b"\n\n"), |data| {
+                    let result = decoder.absorb(utf8(data)?, &mut |piece| length = text(piece));
+                    if chunk.is_none() { result.or(Ok(())) } else { result }
+                })?;
+                if length > limit || events.pending() > body_limit {
+                    return Err(over_limit(limit));
+                }
+                if chunk.is_none() {
+                    break;
+                }
+            }
+        } else {
+            let body = read(response, body_limit)
+                .await
+                .map_err(|failure| if failure.kind == ErrorKind::OverLimit { over_limit(limit) } else { failure })?;
+            decoder.absorb(body.trim_start_matches('\u{feff}'), &mut |piece| _ = text(piece))?;
+        }
+        let is_ollama = decoder.is_ollama();
+        let cause =
+            if streamed { "the stream was cut before its end" } else { "the response holds no finished answer" };
+        Ok((decoder.finish(streamed).ok_or_else(|| Failure::new(ErrorKind::Transport, cause, true))?, is_ollama))
+    }
+
+    /// Waits before the next try, or gives up.
+    async fn pause(&self, failure: Failure, attempt: u32, retries: u32) -> Result<(), Error> {
+        let backoff = Duration::from_millis(500 << attempt.min(4)).mul_f64(1.0 - fastrand::f64() / 4.0);
+        let wait = failure.wait.unwrap_or(backoff);
+        if failure.may_retry && attempt < retries && wait <= LONGEST_WAIT {
+            Delay::new(wait).await;
+            return Ok(());
+        }
+
+        let mut cause = failure.cause.clone();
+        self.redact(&mut cause);
+        let details = [
+            failure.status.map(|status| format!("HTTP {status}")),
+            (attempt > 0).then(|| format!("{} tries", attempt + 1)),
+            failure.wait.map(|wait| format!("retry after {} s", wait.as_secs())),
+            failure.request_id.as_ref().map(|id| format!("request {}", excerpt(id, 80))),
+        ];
+        let details: Vec<_> = [self.address()].into_iter().chain(details.into_iter().flatten()).collect();
+        let cause = excerpt(cause.trim().trim_end_matches('.'), 500);
+        let mut error = Error::new(failure.kind, format!("{}: {cause} ({})", failure.advice(), details.join(", ")));
+        self.redact(&mut error.0.message);
+        (error.0.status, error.0.retry_after, error.0.refuses_route) =
+            (failure.status, failure.wait, failure.refuses_route);
+        Err(error)
+    }
+}
+
+fn new_client() -> Result<reqwest::Client, String> {
+    let builder = reqwest::Client::builder();
+    #[cfg(not(target_family = "wasm"))]
+    let builder = builder.redirect(reqwest::redirect::Policy::none()).connect_timeout(Duration::from_secs(10));
+    builder.build().map_err(|error| format!("the HTTP client cannot start: {}", Failure::of_transport(error).cause))
+}
+
+/// The next chunk, unless `patience` runs out first. `timer` is kept because a new one is costly.
+async fn next_chunk<B>(
+    mut chunks: Pin<&mut impl Stream<Item = reqwest::Result<B>>>,
+    timer: &mut Option<Delay>,
+    patience: Option<Duration>,
+) -> Result<Option<B>, Failure> {
+    let mut silent_since = None;
+    poll_fn(|context| {
+        if let Poll::Ready(chunk) = chunks.as_mut().poll_next(context) {
+            return Poll::Ready(chunk.transpose().map_err(Failure::of_transport));
+        }
+        let Some(patience) = patience else { return Poll::Pending };
+        let silent_since = *silent_since.get_or_insert_with(web_time::Instant::now);
+        let timer = timer.get_or_insert_with(|| Delay::new(patience));
+        while Pin::new(&mut *timer).poll(context).is_ready() {
+            match patience.checked_sub(silent_since.elapsed()) {
+                Some(left) => timer.reset(left),
+                None => return Poll::Ready(Err(Failure::new(ErrorKind::Timeout, "the stream stalled", false))),
+            }
+        }
+        Poll::Pending
+    })
+    .await
+}
+
+async fn read(response: Response, limit: usize) -> Result<String, Failure> {
+    if response.content_length().is_some_and(|length| length > limit as u64) {
+        return Err(over_limit(limit));
+    }
+    let (mut body, mut chunks) = (Vec::new(), pin!(response.bytes_stream()));
+    while let Some(chunk) = next_chunk(chunks.as_mut(), &mut None, None).await? {
+        if body.len() + chunk.len() > limit {
+            return Err(over_limit(limit));
+        }
+        body.extend_from_slice(&chunk);
+    }
+    String::from_utf8(body).map_err(|_| not_text())
+}
+
+fn utf8(bytes: &[u8]) -> Result<&str, Failure> {
+    str::from_utf8(bytes).map_err(|_| not_text())
+}
+
+fn not_text() -> Failure {
+    Failure::new(ErrorKind::Transport, "the response is not UTF-8", false)
+}
+
+fn over_limit(limit: usize) -> Failure {
+    Failure::new(ErrorKind::OverLimit, format!("the reply is over the size limit of {limit} bytes"), false)
+}

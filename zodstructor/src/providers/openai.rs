@@ -1,0 +1,325 @@
+//! OpenAI's Chat Completions, which most other servers speak too.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::http::{Decoder, Failure, Http, Node, data_url, http_provider, object, tool_results};
+use super::servers::{COMPATIBLE, OPENAI};
+use crate::call::{Deltas, Finish, Message, Mode, Part, Reply, Request, Usage};
+use crate::error::{Error, ErrorKind};
+
+/// OpenAI's Chat Completions API, Azure, and every compatible server.
+#[derive(Clone, Debug)]
+pub struct OpenAi {
+    http: Http,
+    /// Set once the server has refused `max_tokens`.
+    wants_completion_tokens: Arc<AtomicBool>,
+}
+
+http_provider!(OpenAi, home = &OPENAI, unknown = COMPATIBLE, wants_completion_tokens);
+
+impl OpenAi {
+    async fn send(&self, request: &Request, deltas: Option<&Deltas>) -> Result<Reply, Error> {
+        loop {
+            // Ollama ignores the newer name of the cap, and OpenAI's reasoning models refuse the older.
+            let is_newer = self.wants_completion_tokens.load(Ordering::Relaxed)
+                || self.http.server.is_some_and(|server| server.is_openai());
+            let body =
+                self.body(request, if is_newer { "max_completion_tokens" } else { "max_tokens" }, deltas.is_some());
+            match self.http.call::<Chat>(self.http.url(&["chat", "completions"])?, body, request, deltas).await {
+                Err(error)
+                    if !is_newer
+                        && request.max_tokens.is_some()
+                        && error.to_string().contains("max_completion_tokens") =>
+                {
+                    self.wants_completion_tokens.store(true, Ordering::Relaxed);
+                }
+                result => return result,
+            }
+        }
+    }
+
+    fn body<'r>(&'r self, request: &'r Request, cap: &'static str, stream: bool) -> Node<'r> {
+        let (Request { name, route, schema, .. }, server) = (request, self.http.name());
+        let is_tool = route.mode == Mode::ToolCall;
+        let strict = route.strict.then_some(true);
+        object! {
+            "model": self.http.model(request),
+            "messages": messages(&request.messages),
+            "response_format": match route.mode {
+                Mode::JsonSchema => object! { "type": "json_schema", "json_schema": object! { "name": name, "strict": strict, "schema": &**schema } },
+                Mode::JsonObject => object! { "type": "json_object" },
+                _ => Node::Absent,
+            },
+            "tools": is_tool.then(|| vec![object! { "type": "function", "function": object! { "name": name, "strict": strict, "parameters": &**schema } }]),
+            "tool_choice": is_tool.then(|| match server {
+                "llamacpp" | "lmstudio" => "required".into(),
+                _ => object! { "type": "function", "function": object! { "name": name } },
+            }),
+            "thinking": (is_tool && server == "deepseek").then(|| object! { "type": "disabled" }),
+            // Without this, OpenRouter may pick a host that ignores the schema.
+            "provider": (server == "openrouter" && route.mode != Mode::Prompt).then(|| object! { "require_parameters": true }),
+            "temperature": request.temperature,
+            cap: request.max_tokens,
+            "stream": stream.then_some(true),
+            "stream_options": (stream && server != "mistral").then(|| object! { "include_usage": true }),
+        }
+    }
+}
+
+fn messages(messages: &[Message]) -> Vec<Node<'_>> {
+    let mut nodes = Vec::with_capacity(messages.len());
+    let mut open_calls = Vec::new();
+    for message in messages {
+        if let Some(turn) = message.echo.as_deref().and_then(|echo| serde_json::from_str::<Value>(echo).ok()) {
+            open_calls = turn["tool_calls"].as_array().into_iter().flatten().map(|call| call["id"].clone()).collect();
+            nodes.push(turn.into());
+        } else if open_calls.is_empty() {
+            let content: Node<'_> = if message.has_media() {
+                message.parts.iter().map(part).collect::<Vec<_>>().into()
+            } else {
+                message.text().into()
+            };
+            nodes.push(object! { "role": message.role.as_str(), "content": content });
+        } else {
+            let results = tool_results(std::mem::take(&mut open_calls), message);
+            nodes.extend(results.map(|(id, text)| object! { "role": "tool", "tool_call_id": id, "content": text }));
+        }
+    }
+    nodes
+}
+
+fn part(part: &Part) -> Node<'_> {
+    match part {
+        Part::Text(text) => object! { "type": "text", "text": text },
+        Part::Media(pdf) if pdf.is_pdf() => {
+            object! { "type": "file", "file": object! { "filename": "document.pdf", "file_data": data_url(pdf) } }
+        }
+        Part::Media(image) => object! { "type": "image_url", "image_url": object! { "url": data_url(image) } },
+    }
+}
+
+/// A whole response, or one event of a stream.
+#[derive(Deserialize)]
+struct Chunk<'a> {
+    #[serde(borrow)]
+    choices: Option<Vec<Choice<'a>>>,
+    usage: Option<Value>,
+    error: Option<Value>,
+    x_groq: Option<Value>,
+    #[serde(borrow)]
+    system_fingerprint: Option<Borrowed<'a>>,
+}
+
+/// `Option<Cow>` alone would always copy.
+#[derive(Deserialize)]
+struct Borrowed<'a>(#[serde(borrow)] Cow<'a, str>);
+
+#[derive(Deserialize)]
+struct Choice<'a> {
+    index: Option<u32>,
+    #[serde(alias = "delta")]
+    message: Option<Turn>,
+    #[serde(borrow)]
+    finish_reason: Option<Borrowed<'a>>,
+    error: Option<Value>,
+}
+
+#[derive(Deserialize)]
+struct Turn {
+    /// Text, or at Mistral a list of parts.
+    content: Option<Value>,
+    refusal: Option<String>,
+    reasoning_content: Option<String>,
+    reasoning_details: Option<Vec<Value>>,
+    tool_calls: Option<Vec<CallDelta>>,
+}
+
+#[derive(Deserialize)]
+struct CallDelta {
+    index: Option<usize>,
+    id: Option<String>,
+    function: Option<FunctionDelta>,
+    extra_content: Option<Value>,
+}
+
+#[derive(Deserialize)]
+struct FunctionDelta {
+    name: Option<String>,
+    arguments: Option<Arguments>,
+}
+
+/// A string, though some servers send the object itself.
+type Arguments = Box<serde_json::value::RawValue>;
+
+#[derive(Default, Serialize)]
+struct Call {
+    #[serde(skip)]
+    index: Option<usize>,
+    id: String,
+    r#type: &'static str,
+    function: Function,
+    /// Where Gemini's compatible API keeps a thought signature.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    extra_content: Option<Value>,
+}
+
+#[derive(Default, Serialize)]
+struct Function {
+    name: String,
+    arguments: String,
+}
+
+#[derive(Default)]
+struct Chat {
+    has_choice: bool,
+    content: String,
+    refusal: String,
+    reasoning: String,
+    reasoning_details: Vec<Value>,
+    calls: Vec<Call>,
+    finish_reason: Option<String>,
+    usage: Usage,
+    is_done: bool,
+    is_ollama: bool,
+}
+
+impl Chat {
+    fn absorb_turn(&mut self, turn: Turn, text: &mut dyn FnMut(&str)) {
+        let parts = turn
+            .content
+            .iter()
+            .flat_map(|content| content.as_array().map_or(std::slice::from_ref(content), Vec::as_slice));
+        for piece in parts.filter_map(|part| part.as_str().or_else(|| part["text"].as_str())) {
+            self.content.push_str(piece);
+            text(piece);
+        }
+        self.refusal.extend(turn.refusal);
+        self.reasoning.extend(turn.reasoning_content);
+        self.reasoning_details.extend(turn.reasoning_details.into_iter().flatten());
+
+        for delta in turn.tool_calls.into_iter().flatten() {
+            let id = delta.id.filter(|id| !id.is_empty());
+            let position = self
+                .calls
+                .iter()
+                .rposition(|call| call.index == delta.index && id.as_ref().is_none_or(|id| *id == call.id));
+            let position = position.unwrap_or_else(|| {
+                text(if self.calls.is_empty() { "" } else { "\n" });
+                self.calls.push(Call {
+                    index: delta.index,
+                    id: id.unwrap_or_default(),
+                    r#type: "function",
+                    ..Call::default()
+                });
+                self.calls.len() - 1
+            });
+            let call = &mut self.calls[position];
+            call.extra_content = delta.extra_content.or(call.extra_content.take());
+            let Some(FunctionDelta { name, arguments }) = delta.function else { continue };
+            call.function.name.extend(name.filter(|_| call.function.name.is_empty()));
+            if let Some(arguments) = arguments {
+                let piece =
+                    serde_json::from_str::<String>(arguments.get()).unwrap_or_else(|_| arguments.get().to_owned());
+                call.function.arguments.push_str(&piece);
+                text(&piece);
+            }
+        }
+    }
+
+    fn echo(&self) -> Option<String> {
+        // Servers refuse a history with a call that has no id or whose arguments are not JSON.
+        let is_sound = |call: &Call| {
+            !call.id.is_empty() && serde_json::from_str::<serde::de::IgnoredAny>(&call.function.arguments).is_ok()
+        };
+        if self.calls.is_empty() && self.reasoning.is_empty() || !self.calls.iter().all(is_sound) {
+            return None;
+        }
+        let turn = object! {
+            "role": "assistant",
+            "content": (!self.content.is_empty() || self.calls.is_empty()).then_some(&self.content),
+            "tool_calls": (!self.calls.is_empty()).then(|| json!(self.calls)),
+            "reasoning_content": (!self.reasoning.is_empty()).then_some(&self.reasoning),
+            "reasoning_details": (!self.reasoning_details.is_empty()).then(|| json!(self.reasoning_details)),
+        };
+        serde_json::to_string(&turn).ok()
+    }
+}
+
+impl Decoder for Chat {
+    fn absorb(&mut self, json: &str, text: &mut dyn FnMut(&str)) -> Result<(), Failure> {
+        if json == "[DONE]" {
+            self.is_done = true;
+            return Ok(());
+        }
+        let chunk: Chunk<'_> = serde_json::from_str(json).map_err(|error| Failure::unreadable(&error, json))?;
+        let groq = |key| chunk.x_groq.as_ref().and_then(|groq| groq.get(key)).filter(|value| !value.is_null());
+        if let Some(error) = chunk.error.as_ref().or(groq("error")) {
+            return Err(Failure::within_success(error));
+        }
+        if let Some(usage) = chunk.usage.as_ref().or(groq("usage")) {
+            self.usage = read_usage(usage);
+        }
+        self.is_ollama |= chunk.system_fingerprint.is_some_and(|print| print.0 == "fp_ollama");
+
+        for choice in chunk.choices.into_iter().flatten().filter(|choice| choice.index.unwrap_or(0) == 0) {
+            self.has_choice = true;
+            if let Some(turn) = choice.message {
+                self.absorb_turn(turn, text);
+            }
+            match (choice.error, choice.finish_reason.as_ref().map(|reason| &*reason.0)) {
+                (Some(error), _) => return Err(Failure::within_success(&error)),
+                (_, Some(reason @ ("error" | "insufficient_system_resource" | "abort"))) => {
+                    return Err(Failure::new(ErrorKind::Status, format!("the reply ended with `{reason}`"), true));
+                }
+                (_, None | Some("")) => {}
+                (_, Some(reason)) => self.finish_reason = Some(reason.to_owned()),
+            }
+        }
+        Ok(())
+    }
+
+    fn finish(self, streamed: bool) -> Option<Reply> {
+        if !self.has_choice || (streamed && !self.is_done) {
+            return None;
+        }
+        let echo = self.echo().map(Into::into);
+        let finish = match self.finish_reason.as_deref() {
+            _ if !self.refusal.is_empty() => Finish::Refusal(self.refusal),
+            Some("length" | "model_length") => Finish::Length,
+            Some("content_filter") => Finish::Refusal("content_filter".to_owned()),
+            _ => Finish::Stop,
+        };
+        let arguments: Vec<_> = self.calls.into_iter().map(|call| call.function.arguments).collect();
+        Some(Reply {
+            text: if arguments.is_empty() { self.content } else { arguments.join("\n") },
+            finish,
+            usage: self.usage,
+            echo,
+        })
+    }
+
+    fn is_done(&self) -> bool {
+        self.is_done
+    }
+
+    fn is_ollama(&self) -> bool {
+        self.is_ollama
+    }
+}
+
+fn read_usage(usage: &Value) -> Usage {
+    let count = |value: &Value| value.as_u64().unwrap_or(0);
+    let (input_tokens, completion) = (count(&usage["prompt_tokens"]), count(&usage["completion_tokens"]));
+    Usage {
+        input_tokens,
+        // xAI leaves reasoning out of the completion, but not out of the total.
+        output_tokens: completion.max(count(&usage["total_tokens"]).saturating_sub(input_tokens)),
+        cached_tokens: count(&usage["prompt_tokens_details"]["cached_tokens"]),
+        reasoning_tokens: count(&usage["completion_tokens_details"]["reasoning_tokens"]),
+    }
+}

@@ -1,0 +1,21 @@
+//! From the text of a reply to a valid value, mending only what has exactly one reading.
+//!
+//! `scan` finds the JSON in the text, `choose` picks the answer among it, `align` holds that to the
+//! shape and writes it as canonical JSON, and serde decodes the result.
+
+mod align;
+mod choose;
+pub(crate) mod decode;
+mod limits;
+mod mend;
+mod reader;
+mod resemble;
+mod scan;
+mod spelling;
+mod watch;
+
+pub use limits::Limits;
+pub use mend::{Mend, MendKind};
+pub(crate) use reader::{Patch, Reader, Reading};
+pub(crate) use spelling::knows;
+pub(crate) use watch::Watcher;

@@ -1,0 +1,94 @@
+//! The stages of reading, put together.
+
+use std::collections::{HashMap, HashSet};
+
+use super::align::{Aligner, Answer, Part};
+use super::choose::Candidates;
+use super::decode::{self, Decode};
+use super::{Limits, Mend, MendKind};
+use crate::json::{Json, Tree};
+use crate::schema::Dialect;
+use crate::shape::Shape;
+use crate::validate::{Pointer, Scope, ValidationError};
+
+/// Reads replies of one shape, asked for in one dialect.
+#[derive(Clone, Copy)]
+pub(crate) struct Reader<'s> {
+    pub shape: &'s Shape<'s>,
+    pub dialect: &'s Dialect,
+    pub limits: Limits,
+}
+
+/// A value from a later reply that replaces the one at `path`.
+#[derive(Clone)]
+pub(crate) struct Patch {
+    pub path: Pointer,
+    /// As the model wrote it, which is known to parse.
+    pub json: String,
+}
+
+/// What came of a reply.
+pub(crate) struct Reading {
+    pub error: Option<ValidationError>,
+    pub mends: Vec<Mend>,
+    /// The answer as canonical JSON, with `null` for what could not be read. Empty if there is no answer.
+    pub json: String,
+}
+
+impl<'s> Reader<'s> {
+    pub fn read(&self, text: &str, patches: &[Patch], decode: Decode<'_>) -> Reading {
+        let aligned = self.align(text, patches, HashSet::new(), |aligner| {
+            let Aligner { out: json, mut issues, mends, tally, refined, .. } = aligner;
+            let omitted = tally.issues - issues.len();
+            // Refinements run beside failed checks too, so that one re-ask can name everything.
+            if tally.issues == 0 || (refined && tally.undecodable == 0 && omitted == 0) {
+                let scope = refined.then(|| Scope {
+                    after_reading: true,
+                    invalid: issues.iter().map(|issue| issue.path.0.clone()).collect(),
+                });
+                match decode(&json, scope) {
+                    Ok(refused) => issues.extend(refused),
+                    Err(error) if issues.is_empty() => issues.push(decode::issue(&json, &error)),
+                    Err(_) => {}
+                }
+            }
+            Reading { error: (!issues.is_empty()).then_some(ValidationError { issues, omitted }), mends, json }
+        });
+        aligned.unwrap_or_else(|error| Reading { error: Some(error), mends: Vec::new(), json: String::new() })
+    }
+
+    /// Those of the `wanted` paths that a patch could replace.
+    pub fn parts(&self, text: &str, patches: &[Patch], wanted: HashSet<Pointer>) -> HashMap<Pointer, Part<'s>> {
+        self.align(text, patches, wanted, |aligner| aligner.parts).unwrap_or_default()
+    }
+
+    /// Shows `look` the one JSON value of the reply that was meant as the answer, valid or not.
+    pub fn find<R>(&self, text: &str, look: impl FnOnce(Json<'_>) -> R) -> Result<Option<R>, ValidationError> {
+        let candidates = Candidates::scan(text, self.shape, self.limits)?;
+        let chosen = candidates.choose(self.shape, &mut Aligner::new(self.dialect, self.limits))?;
+        Ok(if let Answer::One(json) = chosen.answer { Some(look(json)) } else { None })
+    }
+
+    fn align<R>(
+        &self,
+        text: &str,
+        patches: &[Patch],
+        wanted: HashSet<Pointer>,
+        finish: impl FnOnce(Aligner<'s, '_>) -> R,
+    ) -> Result<R, ValidationError> {
+        let trees: Vec<_> = patches.iter().map(|patch| Tree::of_valid(&patch.json)).collect();
+        let candidates = Candidates::scan(text, self.shape, self.limits)?;
+        let mut aligner = Aligner::new(self.dialect, self.limits);
+        aligner.patches = patches.iter().zip(&trees).map(|(patch, tree)| (patch.path.as_str(), tree.root())).collect();
+        aligner.wanted = wanted;
+
+        let chosen = candidates.choose(self.shape, &mut aligner)?;
+        for (kind, applies) in [(MendKind::Surroundings, chosen.surrounded), (MendKind::Syntax, chosen.lenient)] {
+            if applies {
+                aligner.mend(kind, "");
+            }
+        }
+        aligner.answer(self.shape, &chosen.answer);
+        Ok(finish(aligner))
+    }
+}

@@ -1,0 +1,19 @@
+//! Checks, formats, and the issues that they raise.
+
+mod error;
+pub(crate) mod fit;
+pub mod formats;
+mod issue;
+mod leaf;
+mod matcher;
+mod pointer;
+mod validator;
+
+pub use error::ValidationError;
+pub use issue::{Issue, IssueKind};
+pub(crate) use leaf::Leaf;
+pub use leaf::Number;
+pub use matcher::Matcher;
+pub use pointer::Pointer;
+pub use validator::Validator;
+pub(crate) use validator::{Scope, visit};
