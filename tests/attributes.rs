@@ -284,6 +284,76 @@ fn an_earlier_untagged_variant_cannot_capture_a_later_one() {
 }
 
 #[test]
+fn generic_and_borrowed_types_are_judged_too() {
+    #[derive(Debug, PartialEq, Deserialize, Structured)]
+    struct Raw<T> {
+        other: T,
+        #[refine(even)]
+        count: u8,
+    }
+    #[derive(Debug, Deserialize, Structured)]
+    #[serde(from = "Raw<T>")]
+    struct Converted<T>(T);
+    impl<T> From<Raw<T>> for Converted<T> {
+        fn from(raw: Raw<T>) -> Self {
+            Self(raw.other)
+        }
+    }
+    #[derive(Debug, PartialEq, Deserialize, Structured)]
+    #[structured(partial)]
+    struct Lenient<T> {
+        #[catch]
+        #[structured(partial)]
+        inner: Option<T>,
+        #[max(Self::LIMIT)]
+        next: Vec<Self>,
+    }
+    impl<T> Lenient<T> {
+        const LIMIT: u8 = 1;
+    }
+    #[derive(Debug, Deserialize, Structured)]
+    #[serde(try_from = "std::borrow::Cow<'static, str>")]
+    struct Number(u8);
+    impl TryFrom<std::borrow::Cow<'_, str>> for Number {
+        type Error = std::num::ParseIntError;
+
+        fn try_from(text: std::borrow::Cow<'_, str>) -> Result<Self, Self::Error> {
+            text.parse().map(Self)
+        }
+    }
+    assert_eq!(paths::<Converted<u8>>(r#"{"other": 1, "count": 3}"#), ["/count"]);
+    assert_eq!(
+        Lenient::<Raw<u8>>::from_reply(r#"{"inner": {"other": 1, "count": 3}, "next": []}"#),
+        Ok(Lenient { inner: None, next: vec![] })
+    );
+    assert_eq!(paths::<Vec<Number>>(r#"["1", "x"]"#), ["/1"]);
+}
+
+#[test]
+fn nothing_is_lost_when_keys_or_items_decode_to_the_same() {
+    assert_eq!(
+        paths::<Vec<BTreeMap<std::net::IpAddr, u8>>>(r#"[{"::1": 1, "::2": 2}, {"::1": 1, "0::1": 2}]"#),
+        ["/1"]
+    );
+    assert_eq!(paths::<std::collections::BTreeSet<std::path::PathBuf>>(r#"["a/b", "a//b"]"#), [""]);
+    assert!(std::collections::BTreeSet::<std::collections::BTreeSet<u8>>::from_reply("[[1], [1, 2], []]").is_ok());
+}
+
+#[test]
+fn validate_looks_into_a_newtype_around_its_source() {
+    #[derive(Debug, Deserialize, Structured)]
+    #[serde(from = "String")]
+    #[format(email)]
+    struct Email(String);
+    impl From<String> for Email {
+        fn from(text: String) -> Self {
+            Self(text)
+        }
+    }
+    assert!(Email("nope".into()).validate().is_err());
+}
+
+#[test]
 fn by_hand() {
     #[derive(Debug, Deserialize)]
     struct Wrapped(Code);

@@ -5,8 +5,20 @@
 
 mod agreement;
 mod attributes;
+mod diagnostics;
+mod environment;
+mod faults;
+mod hygiene;
+mod listing;
+#[cfg(feature = "local")]
+mod local;
+mod providers;
+mod real_servers;
+mod reasks;
+mod recordings;
 mod replies;
 mod reply_properties;
 mod schemas;
+mod streaming;
 mod suite;
 mod support;

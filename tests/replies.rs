@@ -162,6 +162,26 @@ fn scalars_and_spelling() {
 }
 
 #[test]
+fn comments_and_prose_that_change_the_meaning() {
+    let finish = |rest: &str| format!("{{\n\"type\": \"finish\",\n\"answer\": \"Use {rest}\n}}");
+    refuses::<Action>(&[&finish(r##""#fff" for white""##), &finish(r#""//" in Rust""#), &finish(r#"a 5" // nail""#)]);
+    takes(
+        &Action::Finish { answer: "Use it".into() },
+        &[&finish(r#"it" // as "they" said"#), &finish(r#"it" // needs more thought"#)],
+    );
+
+    refuses::<Vec<User>>(&[
+        "@\n// ... 20 more",
+        "[\n@,\n// same for everyone else\n]",
+        "Returning [] would mislead.",
+        "[@]\nOr rather:\n```json\n",
+    ]);
+    takes(&vec![ada()], &["[@]\nWith no users it would be `[]`.", "[\n// the first\n@\n]"]);
+    takes(&Vec::<User>::new(), &["The answer is [].", "Here it is: [] and that is all"]);
+    refuses::<Priority>(&["High\n\nActually, it is very high."]);
+}
+
+#[test]
 fn limits_are_named_and_can_be_changed() {
     let nested = |depth| "[".repeat(depth) + &"]".repeat(depth);
     assert!(Value::from_reply(nested(128)).is_ok());

@@ -1,4 +1,7 @@
 pub mod generate;
+pub mod protocols;
+pub mod scripted;
+pub mod server;
 pub mod strict;
 pub mod types;
 

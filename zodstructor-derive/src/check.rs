@@ -38,6 +38,8 @@ pub fn container(input: &DeriveInput) -> darling::Result<Container> {
     if let (Some(span), serde_ast::Data::Struct(..)) = (options.repr, &serde.data) {
         checker.refuse(span, "`repr` is for an enum that is read from integers");
     }
+    let spelling = |ty: &syn::Type| ty.to_token_stream().to_string();
+    let holds_its_source = matches!(&serde.data, serde_ast::Data::Struct(Style::Newtype, fields) if proxy.as_ref().map(spelling) == Some(spelling(fields[0].ty)));
     let body = match (proxy, &serde.data) {
         (Some(proxy), _) => {
             serde.data.all_fields().for_each(|field| {
@@ -71,6 +73,7 @@ pub fn container(input: &DeriveInput) -> darling::Result<Container> {
         body,
         visibility: input.vis.clone(),
         has_partial: options.partial,
+        holds_its_source,
         is_packed: serde.attrs.is_packed(),
     })
 }

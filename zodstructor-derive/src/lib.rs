@@ -41,6 +41,7 @@ use proc_macro::TokenStream;
 pub fn derive_structured(input: TokenStream) -> TokenStream {
     let mut input = syn::parse_macro_input!(input as syn::DeriveInput);
     serde_derive_internals::replace_receiver(&mut input);
+    parse::spell_out_self(&mut input);
     match check::container(&input) {
         Ok(container) => expand::implementation(&container),
         Err(errors) => expand::stub(&input, errors),

@@ -15,6 +15,8 @@ pub struct Container {
     pub hash: u64,
     pub annotations: Annotations,
     pub body: Body,
+    /// It is a newtype around the very type that it is converted from, so `validate` can look at that.
+    pub holds_its_source: bool,
     pub is_packed: bool,
     pub has_partial: bool,
 }

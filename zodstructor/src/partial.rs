@@ -1,6 +1,7 @@
 //! Types for values of which only the start has come.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
+use std::num::NonZero;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -33,6 +34,9 @@ macro_rules! partials {
 partials! {
     [] (), bool, char, f32, f64, i8, i16, i32, i64, i128, isize, u8, u16, u32, u64, u128, usize => Self;
     [] String, std::path::PathBuf, std::net::IpAddr, std::net::Ipv4Addr, std::net::Ipv6Addr, serde_json::Value => Self;
+    [] std::time::Duration, serde_json::Map<String, serde_json::Value> => Self;
+    [] NonZero<u8>, NonZero<u16>, NonZero<u32>, NonZero<u64>, NonZero<usize>, NonZero<i32>, NonZero<i64> => Self;
+    [T: ?Sized] std::marker::PhantomData<T> => Self;
     [] str, std::borrow::Cow<'_, str> => String;
     [T: Partial] Option<T> => Option<T::Partial>;
     [T: Partial + ?Sized] Box<T>, Rc<T>, Arc<T> => Box<T::Partial>;

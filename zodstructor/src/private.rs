@@ -7,8 +7,7 @@ pub use serde;
 use serde::de::DeserializeOwned;
 
 use crate::Structured;
-pub use crate::reply::decode::deserializer;
-use crate::reply::decode::from_json;
+pub use crate::reply::decode::{deserializer, from_json};
 pub use crate::schema::constant::Draft;
 pub use crate::shape::*;
 pub use crate::validate::fit::{catches, check_fits, flattens};

@@ -33,7 +33,7 @@ pub trait Structured {
     /// The type's schema in the subset of OpenAI's strict mode.
     ///
     /// Maps, tuples, free JSON and roots that are not objects take another form in it, which
-    /// [`from_reply`](Self::from_reply) reads as well.
+    /// [`from_reply`](Self::from_reply) reads as well, except that it leaves the text of free JSON a string.
     const STRICT_JSON_SCHEMA: &'static str = {
         let () = Self::__CHECKED;
         finish!(Self::__STRICT)

@@ -11,11 +11,13 @@ pub struct Generics<'a> {
     container: &'a Container,
     /// The type parameters, and their associated types, whose shapes are needed.
     described: Vec<TypePath>,
+    /// The generic types that are decoded by themselves, as for `catch` and `try_from`.
+    pub decodable: Vec<Type>,
 }
 
 impl<'a> Generics<'a> {
     pub fn of(container: &'a Container) -> Self {
-        let mut generics = Self { container, described: Vec::new() };
+        let mut generics = Self { container, described: Vec::new(), decodable: Vec::new() };
         if generics.has_parameters() {
             for ty in container.contents().into_iter().flat_map(|content| content.types()) {
                 Collector(&mut generics).visit_type_mut(&mut ty.clone());
@@ -42,33 +44,33 @@ impl<'a> Generics<'a> {
             )
     }
 
-    /// Whether `ty` can be decoded from a short-lived text, whatever the arguments.
-    pub fn is_concrete(&self, ty: &Type) -> bool {
-        !self.occur_in(ty)
+    /// Whether `ty` depends on the arguments, and not by mentioning the type itself.
+    pub fn is_open(&self, ty: &Type) -> bool {
+        self.occur_in(ty)
             && !any_token(
                 ty.to_token_stream(),
-                &|token| matches!(token, TokenTree::Punct(punct) if matches!(punct.as_char(), '&' | '\'')),
+                &|token| matches!(token, TokenTree::Ident(ident) if *ident == self.container.ident),
             )
     }
 
-    pub fn described(&self) -> &[TypePath] {
-        &self.described
+    pub fn without_lifetimes(&self, ty: &Type) -> Type {
+        let mut ty = ty.clone();
+        Rewriter { generics: self, marks_itself: false }.visit_type_mut(&mut ty);
+        ty
     }
 
     pub fn where_clause(&self) -> TokenStream {
-        match &self.container.bound {
-            Some(bound) => self.where_clause_with(&quote!(#(#bound,)*)),
-            None => self.where_clause_of(&quote!(__Structured)),
-        }
+        let (described, decodable) = (&self.described, &self.decodable);
+        let structured = self
+            .container
+            .bound
+            .as_ref()
+            .map_or_else(|| quote!(#(#described: __Structured,)*), |bound| quote!(#(#bound,)*));
+        self.where_clause_with(&quote!(#structured #(#decodable: __z::serde::de::DeserializeOwned,)*))
     }
 
-    /// The type's own `where` clause, and `bound` on each parameter that a field depends on.
-    pub fn where_clause_of(&self, bound: &TokenStream) -> TokenStream {
-        let described = &self.described;
-        self.where_clause_with(&quote!(#(#described: #bound,)*))
-    }
-
-    fn where_clause_with(&self, predicates: &TokenStream) -> TokenStream {
+    /// The type's own `where` clause, and more.
+    pub fn where_clause_with(&self, predicates: &TokenStream) -> TokenStream {
         let own = self.container.generics.where_clause.iter().flat_map(|clause| &clause.predicates);
         quote!(where #(#own,)* #predicates)
     }
@@ -78,13 +80,7 @@ impl<'a> Generics<'a> {
         let types = match self.container.bound {
             // Only the types of the fields are known to have shapes.
             Some(_) => (self.container.contents().into_iter().flat_map(|content| content.types()))
-                .filter(|ty| {
-                    self.occur_in(ty)
-                        && !any_token(
-                            ty.to_token_stream(),
-                            &|token| matches!(token, TokenTree::Ident(ident) if *ident == self.container.ident),
-                        )
-                })
+                .filter(|ty| self.is_open(ty))
                 .map(|ty| self.linkable(ty))
                 .collect(),
             None => self.described.iter().cloned().map(Type::Path).collect(),
@@ -97,7 +93,7 @@ impl<'a> Generics<'a> {
     pub fn linkable(&self, ty: &Type) -> Type {
         let mut ty = ty.clone();
         if !self.container.generics.params.is_empty() {
-            Rewriter(self).visit_type_mut(&mut ty);
+            Rewriter { generics: self, marks_itself: self.has_parameters() }.visit_type_mut(&mut ty);
         }
         ty
     }
@@ -106,13 +102,24 @@ impl<'a> Generics<'a> {
         let (ident, (_, arguments, _)) = (&self.container.ident, self.container.generics.split_for_impl());
         // `Self` has been replaced by a path with a turbofish.
         let plain = |tokens: TokenStream| tokens.to_string().replace([' ', ':'], "");
-        ty.qself.is_none()
+        let is_nearby = ty.path.segments.len() == 1
+            || (ty.path.segments.len() == 2
+                && ["self", "crate"].iter().any(|start| ty.path.segments[0].ident == start));
+        is_nearby
+            && ty.qself.is_none()
             && ty
                 .path
                 .segments
                 .last()
                 .is_some_and(|last| plain(last.to_token_stream()) == plain(quote!(#ident #arguments)))
     }
+}
+
+pub fn borrows(ty: &Type) -> bool {
+    any_token(
+        ty.to_token_stream(),
+        &|token| matches!(token, TokenTree::Punct(punct) if matches!(punct.as_char(), '&' | '\'')),
+    )
 }
 
 fn any_token(tokens: TokenStream, test: &dyn Fn(&TokenTree) -> bool) -> bool {
@@ -138,12 +145,15 @@ impl VisitMut for Collector<'_, '_> {
     }
 }
 
-struct Rewriter<'g, 'a>(&'g Generics<'a>);
+struct Rewriter<'g, 'a> {
+    generics: &'g Generics<'a>,
+    marks_itself: bool,
+}
 
 impl VisitMut for Rewriter<'_, '_> {
     fn visit_type_mut(&mut self, ty: &mut Type) {
         match ty {
-            Type::Path(path) if self.0.has_parameters() && self.0.is_itself(path) => {
+            Type::Path(path) if self.marks_itself && self.generics.is_itself(path) => {
                 *ty = syn::parse_quote!(__z::Recursion<#path>)
             }
             _ => visit_mut::visit_type_mut(self, ty),

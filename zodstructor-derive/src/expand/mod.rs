@@ -111,7 +111,7 @@ pub fn stub(input: &DeriveInput, errors: darling::Error) -> TokenStream {
 fn scoped(krate: &Path, items: &TokenStream) -> TokenStream {
     quote! {
         // Code that carries the user's spans would otherwise answer to the user's lints.
-        #[allow(deprecated, unused_imports, unused_qualifications, clippy::pedantic)]
+        #[allow(deprecated, unused_qualifications, clippy::pedantic)]
         const _: () = {
             use #krate::{Structured as __Structured, __private as __z};
             use __z::Undecodable as _;

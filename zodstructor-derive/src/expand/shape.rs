@@ -5,6 +5,7 @@ use quote::{format_ident, quote};
 use syn::Type;
 use syn::spanned::Spanned;
 
+use super::generics::borrows;
 use super::{Expander, member_of, visit};
 use crate::model::{Annotations, Body, Check, Content, Field, Presence, Tagging, Variant};
 
@@ -13,13 +14,13 @@ impl Expander<'_> {
         let container = self.container;
         match &container.body {
             Body::Struct(content @ Content::Proxy(proxy)) => {
-                let ident = &container.ident;
-                let itself = container
-                    .generics
-                    .params
-                    .is_empty()
-                    .then(|| self.judge(&syn::parse_quote!(#ident), false, &quote!()));
-                let confirms = self.judge(proxy, true, &quote!()).into_iter().chain(itself.flatten());
+                let (ident, (_, arguments, _)) = (&container.ident, container.generics.split_for_impl());
+                let itself: Type = syn::parse_quote!(#ident #arguments);
+                let confirms = [
+                    self.judge(proxy, true, &quote!()),
+                    if borrows(&itself) { None } else { self.judge(&itself, false, &quote!()) },
+                ];
+                let confirms = confirms.into_iter().flatten();
                 let shape = self.content(content, &container.annotations);
                 quote!(#shape.confirm(&[#(#confirms),*]))
             }
@@ -126,10 +127,8 @@ impl Expander<'_> {
         let refinements =
             if is_caught { visit::refinements(&field.annotations, &quote!(__value), &quote!(__at)) } else { quote!() };
         let mut confirms: Vec<_> = field.proxy.iter().filter_map(|proxy| self.judge(proxy, true, &quote!())).collect();
-        if let Some(with) = field
-            .deserialize_with
-            .as_ref()
-            .filter(|_| self.generics.is_concrete(&field.ty) && !self.generics.has_parameters())
+        if let Some(with) =
+            field.deserialize_with.as_ref().filter(|_| !borrows(&field.ty) && !self.generics.has_parameters())
         {
             let ty = &field.ty;
             confirms.push(quote!(|__json| __z::confirm::<#ty>(__z::Some(#with(&mut __z::deserializer(__json))), __z::OPAQUE, |__value, __at| { #refinements })));
@@ -151,12 +150,23 @@ impl Expander<'_> {
     }
 
     /// A `Confirm` that decodes a `ty`, runs its refinements if it `is_structured`, and then `more`.
-    fn judge(&self, ty: &Type, is_structured: bool, more: &TokenStream) -> Option<TokenStream> {
-        let (link, visit) = (member_of(ty, "SHAPE"), member_of(ty, "visit"));
+    fn judge(&mut self, ty: &Type, is_structured: bool, more: &TokenStream) -> Option<TokenStream> {
+        let (ty, decoded) = match (self.generics.occur_in(ty), borrows(ty)) {
+            (true, true) => return None,
+            // It may borrow from the text, so it is decoded with a lifetime of its own.
+            (false, true) => {
+                let ty = self.generics.without_lifetimes(ty);
+                (quote!(#ty), quote!(__z::Some(__z::from_json::<#ty>(__json))))
+            }
+            (is_generic, false) => {
+                self.generics.decodable.extend(is_generic.then(|| ty.clone()));
+                (quote!(#ty), quote!(__z::Probe::<#ty>::NEW.decode(__json)))
+            }
+        };
+        let (link, visit) = (member_of(&ty, "SHAPE"), member_of(&ty, "visit"));
         let (link, visit) =
             if is_structured { (link, quote!(#visit(__value, __at);)) } else { (quote!(__z::OPAQUE), quote!()) };
-        let judge = quote!(|__json| __z::confirm(__z::Probe::<#ty>::NEW.decode(__json), #link, |__value, __at| { #visit #more }));
-        self.generics.is_concrete(ty).then_some(judge)
+        Some(quote!(|__json| __z::confirm(#decoded, #link, |__value, __at| { #visit #more })))
     }
 }
 

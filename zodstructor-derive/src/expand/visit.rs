@@ -10,6 +10,10 @@ use crate::model::{Annotations, Body, Container, Content, Field, Refinement};
 pub fn body(container: &Container) -> TokenStream {
     let at = quote!(__validator);
     let parts = match &container.body {
+        Body::Struct(Content::Proxy(source)) if container.holds_its_source => {
+            let visit = member_of(source, "visit");
+            quote!(#visit(&self.0, #at);)
+        }
         Body::Struct(inner) => content(inner, &at, |_, Field { member, .. }| match container.is_packed {
             true => quote!(&{ self.#member }),
             false => quote!(&self.#member),
@@ -56,7 +60,11 @@ fn content(content: &Content, at: &TokenStream, value: impl Fn(usize, &Field) ->
 
 fn field(field: &Field, value: &TokenStream, at: &TokenStream) -> TokenStream {
     let refinements = refinements(&field.annotations, value, at);
-    if field.proxy.is_some() {
+    if field
+        .proxy
+        .as_ref()
+        .is_some_and(|proxy| proxy.to_token_stream().to_string() != field.ty.to_token_stream().to_string())
+    {
         return quote!(#at.opaque(); #refinements);
     }
     let visit = member_of(&field.ty, "visit");

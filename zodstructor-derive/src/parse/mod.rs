@@ -3,6 +3,7 @@
 mod checks;
 mod example;
 mod options;
+mod receiver;
 
 use darling::error::Accumulator;
 use proc_macro2::Span;
@@ -13,6 +14,7 @@ use syn::{Attribute, Expr, ExprLit, Lit, LitStr, Meta};
 
 use crate::model::{Annotations, Refinement};
 pub use options::Options;
+pub use receiver::spell_out_self;
 
 /// Where an attribute stands.
 #[derive(Clone, Copy, PartialEq)]
@@ -67,9 +69,14 @@ pub fn attributes(attributes: &[Attribute], position: Position, errors: &mut Acc
     parsed
 }
 
+/// Looks into the invisible group that a `macro_rules!` fragment arrives in.
+fn ungroup(expr: Expr) -> Expr {
+    if let Expr::Group(group) = expr { ungroup(*group.expr) } else { expr }
+}
+
 fn description(attribute: &Attribute) -> syn::Result<Expr> {
     let text = match &attribute.meta {
-        Meta::List(list) => list.parse_args().ok(),
+        Meta::List(list) => list.parse_args().ok().map(ungroup),
         _ => None,
     };
     match text {
@@ -104,7 +111,7 @@ fn doc_comment(docs: &[&Expr]) -> Vec<proc_macro2::TokenStream> {
 }
 
 fn refinement(input: ParseStream<'_>) -> syn::Result<Refinement> {
-    let function = input.parse()?;
+    let function = ungroup(input.parse()?);
     if !matches!(function, Expr::Path(_)) {
         return Err(syn::Error::new_spanned(function, "expected the path of a `fn(&T) -> Result<(), impl Display>`"));
     }

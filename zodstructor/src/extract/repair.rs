@@ -79,7 +79,9 @@ impl Repair {
         let Some(error) = error else { return (mends, Some(json)) };
         // No provider takes an empty turn.
         let is_shown = text.is_none() && !reply.text.trim().is_empty();
-        self.turn = is_shown.then(|| Message { echo: reply.echo.clone(), ..Message::assistant(&reply.text) });
+        // A signature covers the messages before it, and earlier re-asks are not sent again.
+        let echo = reply.echo.clone().filter(|_| self.sent.is_empty());
+        self.turn = is_shown.then(|| Message { echo, ..Message::assistant(&reply.text) });
         self.draft = Some(Draft { text: text.unwrap_or_else(|| reply.text.clone()), patches, json, error });
         (mends, None)
     }

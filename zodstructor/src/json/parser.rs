@@ -50,24 +50,43 @@ enum Expect {
     Separator,
 }
 
+/// The token before, where that bears on the next.
+#[derive(Clone, Copy, PartialEq)]
+enum Last {
+    /// A string value that ends here.
+    String(usize),
+    /// A comment with a line to itself, after an item of a list.
+    Remark,
+    Other,
+}
+
 /// Parses a text that may still be growing: each call goes on where the last one stopped.
 pub(crate) struct Parser {
     lexer: Lexer,
     open: Vec<Type>,
     expect: Expect,
     max_depth: usize,
+    last: Last,
     /// Whether enough has been seen to tell this from a bracket in prose.
     pub is_json: bool,
 }
 
 impl Parser {
     pub fn new(start: usize, max_depth: usize) -> Self {
-        Self { lexer: Lexer::at(start), open: Vec::new(), expect: Expect::Value, max_depth, is_json: false }
+        Self {
+            lexer: Lexer::at(start),
+            open: Vec::new(),
+            expect: Expect::Value,
+            max_depth,
+            last: Last::Other,
+            is_json: false,
+        }
     }
 
     /// Starts on another value, and keeps the allocation.
     pub fn restart(&mut self, start: usize) {
         self.open.clear();
+        self.last = Last::Other;
         (self.lexer, self.expect, self.is_json) = (Lexer::at(start), Expect::Value, false);
     }
 
@@ -102,11 +121,11 @@ impl Parser {
     fn accept(&mut self, token: Token, text: &str, span: Range<usize>, sink: &mut impl Sink) -> Result<(), Fault> {
         let in_object = self.open.last() == Some(&Type::Object);
         let closer = if in_object { b'}' } else { b']' };
+        let last = std::mem::replace(&mut self.last, Last::Other);
         match (&token, self.expect) {
-            (Token::Comment, _) if stands_for_omission(&text[span.clone()], in_object) => {
-                return Err(Fault::Placeholder);
-            }
-            (Token::Comment, _) => return Ok(()),
+            (Token::Comment, _) => return self.comment(text, span, last, in_object),
+            // It stands where further items would.
+            (Token::Punctuation(b']'), _) if last == Last::Remark => return Err(Fault::Placeholder),
             (Token::Word, _) if starts_with_ellipsis(&text[span.clone()]) => return Err(Fault::Placeholder),
             (Token::Punctuation(b':'), Expect::Colon) => (self.expect, self.is_json) = (Expect::Value, true),
             (_, Expect::Colon) => return Err(Fault::Expected("`:` after the key")),
@@ -132,6 +151,28 @@ impl Parser {
         }
         self.lexer.newline = false;
         Ok(())
+    }
+
+    #[cold]
+    fn comment(&mut self, text: &str, span: Range<usize>, last: Last, in_object: bool) -> Result<(), Fault> {
+        let (before, comment) = (text[..span.start].trim_end_matches([' ', '\t']), &text[span.clone()]);
+        // In `"use "#fff" for white"`, the string goes on.
+        if let Last::String(end) = last
+            && end == before.len()
+        {
+            let quotes = comment.matches(&before[before.floor_char_boundary(end - 1)..]).count();
+            if quotes > 0
+                && (end == span.start
+                    || quotes % 2 == 1 && before.ends_with('"')
+                    || comment.trim_end().ends_with("\","))
+            {
+                return Err(Fault::Expected("quotes inside a string to be escaped"));
+            }
+        }
+        if !in_object && before.ends_with('\n') && self.expect != (Expect::Member { after_comma: false }) {
+            self.last = Last::Remark;
+        }
+        if stands_for_omission(comment, in_object) { Err(Fault::Placeholder) } else { Ok(()) }
     }
 
     #[inline]
@@ -163,6 +204,7 @@ impl Parser {
             }
             Token::String { verbatim } => {
                 self.is_json |= text.as_bytes()[span.start] == b'"';
+                self.last = Last::String(span.end);
                 sink.leaf(Type::String, span, *verbatim);
             }
             Token::Word => {
@@ -184,7 +226,7 @@ fn starts_with_ellipsis(text: &str) -> bool {
 }
 
 /// Whether a comment says that members were left out.
-fn stands_for_omission(comment: &str, in_object: bool) -> bool {
+pub(crate) fn stands_for_omission(comment: &str, in_object: bool) -> bool {
     const OMISSIONS: &[&str] = &["for brevity", "and so on", "rest omitted", "omitted here"];
     const LIST_WORDS: &[&str] =
         &["more", "remaining", "rest", "etc", "omitted", "truncated", "others", "continues", "continued"];
@@ -192,12 +234,16 @@ fn stands_for_omission(comment: &str, in_object: bool) -> bool {
         &["items", "entries", "lines", "rows", "fields", "keys", "elements", "records", "results", "properties"];
 
     let text = comment.trim_matches(|c: char| c.is_whitespace() || "/*#()[]".contains(c)).to_lowercase();
-    let has = |words: &[&str]| text.split(|c: char| !c.is_alphanumeric()).any(|word| words.contains(&word));
+    let words: Vec<_> = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    let has = |known: &[&str]| words.iter().any(|word| known.contains(word));
     let has_ellipsis = text.contains("...") || text.contains('…');
-    let is_terse = text.split_whitespace().count() <= 3;
+    let is_counted = words.windows(2).any(|pair| pair[0].parse::<u64>().is_ok() && LIST_WORDS.contains(&pair[1]));
+    let is_terse = words.len() <= 3 && words.last().is_some_and(|last| LIST_WORDS.contains(last));
     let speaks_of_rest = has(LIST_WORDS) || (has(&["other", "additional", "further"]) && has(MEMBERS));
     starts_with_ellipsis(&text)
         || OMISSIONS.iter().any(|phrase| text.contains(phrase))
         || (has_ellipsis && !in_object)
-        || (speaks_of_rest && !text.starts_with("no ") && (has_ellipsis || has(MEMBERS) || is_terse || !in_object))
+        || (speaks_of_rest
+            && !text.starts_with("no ")
+            && (has_ellipsis || has(MEMBERS) || is_counted || is_terse || !in_object))
 }

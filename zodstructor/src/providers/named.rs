@@ -115,18 +115,18 @@ fn remote(server: &'static Server, model: &str) -> Result<Named, Error> {
 /// The usual variables often hold an address without its version, or only a host.
 fn versioned(server: &Server, url: &str) -> String {
     let url = url.trim_end_matches('/');
-    let (scheme, rest) = url.split_once("://").unwrap_or(("http", url));
+    // A key must not leave the machine in clear text by default.
+    let is_plain = server.is_local() || ["localhost:", "127.0.0.1:", "[::1]:"].iter().any(|host| url.starts_with(host));
+    let (scheme, rest) = url.split_once("://").unwrap_or((if is_plain { "http" } else { "https" }, url));
     let needs_port = server.name == "ollama" && !url.contains(['/', ':']);
     let version = match server.family {
         Family::Gemini if !rest.contains("/v1") => "/v1beta",
         Family::Anthropic if !rest.ends_with("/v1") => "/v1",
-        Family::OpenAi if !rest.contains('/') => {
-            if server.name == "azure" {
-                "/openai/v1"
-            } else {
-                "/v1"
-            }
-        }
+        Family::OpenAi if !rest.contains('/') => match server.name {
+            "azure" | "groq" => "/openai/v1",
+            "openrouter" => "/api/v1",
+            _ => "/v1",
+        },
         _ => "",
     };
     format!("{scheme}://{rest}{}{version}", if needs_port { ":11434" } else { "" })

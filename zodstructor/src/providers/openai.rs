@@ -49,7 +49,7 @@ impl OpenAi {
         let strict = route.strict.then_some(true);
         object! {
             "model": self.http.model(request),
-            "messages": messages(&request.messages),
+            "messages": messages(&request.messages, server),
             "response_format": match route.mode {
                 Mode::JsonSchema => object! { "type": "json_schema", "json_schema": object! { "name": name, "strict": strict, "schema": &**schema } },
                 Mode::JsonObject => object! { "type": "json_object" },
@@ -71,7 +71,7 @@ impl OpenAi {
     }
 }
 
-fn messages(messages: &[Message]) -> Vec<Node<'_>> {
+fn messages<'m>(messages: &'m [Message], server: &str) -> Vec<Node<'m>> {
     let mut nodes = Vec::with_capacity(messages.len());
     let mut open_calls = Vec::new();
     for message in messages {
@@ -80,7 +80,7 @@ fn messages(messages: &[Message]) -> Vec<Node<'_>> {
             nodes.push(turn.into());
         } else if open_calls.is_empty() {
             let content: Node<'_> = if message.has_media() {
-                message.parts.iter().map(part).collect::<Vec<_>>().into()
+                message.parts.iter().map(|each| part(each, server)).collect::<Vec<_>>().into()
             } else {
                 message.text().into()
             };
@@ -93,9 +93,12 @@ fn messages(messages: &[Message]) -> Vec<Node<'_>> {
     nodes
 }
 
-fn part(part: &Part) -> Node<'_> {
+fn part<'p>(part: &'p Part, server: &str) -> Node<'p> {
     match part {
         Part::Text(text) => object! { "type": "text", "text": text },
+        Part::Media(pdf) if pdf.is_pdf() && server == "mistral" => {
+            object! { "type": "document_url", "document_url": data_url(pdf) }
+        }
         Part::Media(pdf) if pdf.is_pdf() => {
             object! { "type": "file", "file": object! { "filename": "document.pdf", "file_data": data_url(pdf) } }
         }
@@ -122,7 +125,7 @@ struct Borrowed<'a>(#[serde(borrow)] Cow<'a, str>);
 #[derive(Deserialize)]
 struct Choice<'a> {
     index: Option<u32>,
-    #[serde(alias = "delta")]
+    delta: Option<Turn>,
     message: Option<Turn>,
     #[serde(borrow)]
     finish_reason: Option<Borrowed<'a>>,
@@ -200,7 +203,7 @@ impl Chat {
         }
         self.refusal.extend(turn.refusal);
         self.reasoning.extend(turn.reasoning_content);
-        self.reasoning_details.extend(turn.reasoning_details.into_iter().flatten());
+        turn.reasoning_details.into_iter().flatten().for_each(|detail| self.absorb_reasoning(detail));
 
         for delta in turn.tool_calls.into_iter().flatten() {
             let id = delta.id.filter(|id| !id.is_empty());
@@ -227,6 +230,27 @@ impl Chat {
                     serde_json::from_str::<String>(arguments.get()).unwrap_or_else(|_| arguments.get().to_owned());
                 call.function.arguments.push_str(&piece);
                 text(&piece);
+            }
+        }
+    }
+
+    /// A stream gives one block of reasoning in many pieces, and its signature is for the whole.
+    fn absorb_reasoning(&mut self, detail: Value) {
+        let is_same = |block: &&mut Value| {
+            block["index"].is_number()
+                && block["index"] == detail["index"]
+                && block["type"] == detail["type"]
+                && detail["data"].is_null()
+        };
+        let (Some(Value::Object(block)), Value::Object(pieces)) =
+            (self.reasoning_details.last_mut().filter(is_same), &detail)
+        else {
+            return self.reasoning_details.push(detail);
+        };
+        for (key, piece) in pieces.iter().filter(|(_, piece)| !piece.is_null()) {
+            match (key.as_str(), block.get_mut(key), piece) {
+                ("text" | "summary", Some(Value::String(text)), Value::String(piece)) => text.push_str(piece),
+                _ => drop(block.insert(key.clone(), piece.clone())),
             }
         }
     }
@@ -268,7 +292,13 @@ impl Decoder for Chat {
 
         for choice in chunk.choices.into_iter().flatten().filter(|choice| choice.index.unwrap_or(0) == 0) {
             self.has_choice = true;
-            if let Some(turn) = choice.message {
+            // Some servers send the message so far beside each delta, and some an empty delta beside the message.
+            let delta = choice.delta.filter(|delta| {
+                choice.message.is_none()
+                    || !self.content.is_empty()
+                    || delta.content.as_ref().is_some_and(|content| content != "")
+            });
+            if let Some(turn) = delta.or(choice.message) {
                 self.absorb_turn(turn, text);
             }
             match (choice.error, choice.finish_reason.as_ref().map(|reason| &*reason.0)) {

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::http::{Decoder, Failure, Http, Node, data_url, http_provider, object, tool_results};
 use super::servers::{COMPATIBLE, OPENAI};
-use crate::call::{Deltas, Finish, Message, Mode, Part, Reply, Request, Role, Usage};
+use crate::call::{Deltas, Finish, Media, Message, Mode, Part, Reply, Request, Role, Source, Usage};
 use crate::error::{Error, ErrorKind};
 
 /// OpenAI's Responses API. Nothing is stored at the provider.
@@ -80,6 +80,9 @@ fn input(messages: &[Message]) -> Vec<Node<'_>> {
 fn part(part: &Part) -> Node<'_> {
     match part {
         Part::Text(text) => object! { "type": "input_text", "text": text },
+        Part::Media(pdf @ Media { source: Source::Url(url), .. }) if pdf.is_pdf() => {
+            object! { "type": "input_file", "file_url": url }
+        }
         Part::Media(pdf) if pdf.is_pdf() => {
             object! { "type": "input_file", "filename": "document.pdf", "file_data": data_url(pdf) }
         }

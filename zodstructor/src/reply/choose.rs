@@ -9,7 +9,7 @@ use super::align::{Aligner, Answer};
 use super::resemble::{is_schema, resembles, resembles_directly};
 use super::scan::{End, Finds, Scanner, Status};
 use super::spelling::{fold, knows};
-use crate::json::{Fault, Json, Sink, Tree, Type, fingerprint, fingerprint_text};
+use crate::json::{Fault, Json, Sink, Tree, Type, fingerprint, fingerprint_text, stands_for_omission};
 use crate::shape::{Kind, Shape};
 use crate::validate::{IssueKind, ValidationError};
 
@@ -86,6 +86,9 @@ impl<'t> Candidates<'t> {
         let bare_words = matches!(shape.resolved().kind, Kind::Enum(choice) if choice.variants.iter().any(|variant| variant.is_literal()));
         let mut candidates = Self { text, tree: Tree::new(text), found: Vec::new(), kept: 0 };
         let (kind, message) = match Scanner::new(limits.depth, bare_words).advance(text, true, &mut candidates) {
+            End::Prose if text.trim_end().ends_with("```json") => {
+                (IssueKind::CutOff, "the reply is cut off at the start of a code block".to_owned())
+            }
             End::Prose => return Ok(candidates),
             End::InsideValue => (IssueKind::CutOff, "the reply is cut off before the end of its JSON".to_owned()),
             End::InsideReasoning => {
@@ -142,6 +145,7 @@ impl<'t> Candidates<'t> {
             let answer = LazyCell::new(|| members(Tree::of_valid(&json).root()).collect());
             return match rivals.find(|rival| !self.is_quotation(rival, &answer)) {
                 Some(rival) => Err(self.fault(shape, rival).unwrap_or_else(two_answers)),
+                None if self.is_retracted(shape, group, &json) => Err(two_answers()),
                 None => self.chosen(group),
             };
         }
@@ -205,7 +209,7 @@ impl<'t> Candidates<'t> {
         groups
     }
 
-    /// Whether brackets are a footnote mark, a check box or an empty block of code.
+    /// Whether brackets are a footnote mark, a check box, or an empty pair that a sentence speaks of.
     fn is_prose(&self, shape: &Shape<'_>, group: Group<'_>) -> bool {
         let (json, span) = (self.json(group), &group[0].span);
         let before = self.text[..span.start].trim_end_matches([' ', '\t']);
@@ -214,8 +218,30 @@ impl<'t> Candidates<'t> {
             (before.is_empty() || before.ends_with('\n')) && (after.is_empty() || after.starts_with('\n'));
         let is_footnote =
             json.only_item().is_some_and(|item| item.ty() == Type::Number) && !resembles_directly(shape, json);
+        let is_code = before.ends_with('`') && !before.ends_with("``");
+        let is_mid_sentence = before.trim_end_matches(['`', ' ']).ends_with(|c: char| c.is_alphabetic() || c == ')')
+            && (after.trim_start_matches(['`', ' ']).starts_with(char::is_lowercase)
+                || before.ends_with(')')
+                || (is_code && self.found.len() > 1));
         !has_line_to_itself
-            && (is_footnote || json.source() == "[ ]" || (json.source() == "{}" && before.ends_with(')')))
+            && (is_footnote || json.source() == "[ ]" || (json.is_container() && json.len() == 0 && is_mid_sentence))
+    }
+
+    /// Whether the prose after a bare word names another variant.
+    fn is_retracted(&self, shape: &Shape<'_>, group: Group<'_>, answer: &str) -> bool {
+        let (Kind::Enum(choice), Type::Word) = (shape.resolved().kind, self.json(group).ty()) else { return false };
+        let others: HashSet<_> = choice
+            .variants
+            .iter()
+            .map(|variant| fold(variant.name))
+            .filter(|name| *name != fold(answer.trim_matches('"')))
+            .collect();
+        let words: Vec<_> = self.text[group[0].span.end..]
+            .split(|c: char| !c.is_alphanumeric())
+            .filter(|word| word.len() > 1)
+            .collect();
+        words.iter().any(|word| others.contains(&fold(word)))
+            || words.windows(2).any(|pair| others.contains(&fold(&pair.concat())))
     }
 
     fn json(&self, group: Group<'_>) -> Json<'_> {
@@ -257,9 +283,7 @@ impl<'t> Candidates<'t> {
         let lacks_list = matches!(shape.resolved().kind, Kind::List(_)) && self.json(group).ty() != Type::Array;
         let fault = match group[0].status {
             Status::Broken(fault) => fault,
-            Status::Complete { .. } if lacks_list && (after.starts_with("..") || after.starts_with('…')) => {
-                Fault::Placeholder
-            }
+            Status::Complete { .. } if lacks_list && is_continued(after) => Fault::Placeholder,
             Status::Complete { .. } if lacks_list && after.starts_with(',') => {
                 Fault::Expected("one list in `[` and `]`")
             }
@@ -314,6 +338,12 @@ fn is_fragment(before: &str, after: &str) -> bool {
             .is_some_and(|(rest, _)| rest.trim_end().ends_with([',', '{']))
     });
     is_closed_again || is_before_key || is_after_member
+}
+
+/// Whether the text after the lines of a list stands for more of them.
+fn is_continued(after: &str) -> bool {
+    let start = after[..after.floor_char_boundary(200)].lines().next().unwrap_or_default();
+    start.starts_with(['.', '…', '/', '#', '(']) && stands_for_omission(start, false)
 }
 
 fn two_answers() -> ValidationError {

@@ -18,7 +18,8 @@ pub fn deserializer(json: &str) -> serde_json::Deserializer<StrRead<'_>> {
     deserializer
 }
 
-pub(crate) fn from_json<'de, T: Deserialize<'de>>(json: &'de str) -> Result<T, serde_json::Error> {
+/// Decodes canonical JSON.
+pub fn from_json<'de, T: Deserialize<'de>>(json: &'de str) -> Result<T, serde_json::Error> {
     T::deserialize(&mut deserializer(json))
 }
 

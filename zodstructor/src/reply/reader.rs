@@ -38,12 +38,13 @@ pub(crate) struct Reading {
 impl<'s> Reader<'s> {
     pub fn read(&self, text: &str, patches: &[Patch], decode: Decode<'_>) -> Reading {
         let aligned = self.align(text, patches, HashSet::new(), |aligner| {
-            let Aligner { out: json, mut issues, mends, tally, refined, .. } = aligner;
+            let Aligner { out: json, mut issues, mends, tally, refined, sizes, .. } = aligner;
             let omitted = tally.issues - issues.len();
             // Refinements run beside failed checks too, so that one re-ask can name everything.
             if tally.issues == 0 || (refined && tally.undecodable == 0 && omitted == 0) {
                 let scope = refined.then(|| Scope {
                     after_reading: true,
+                    sizes,
                     invalid: issues.iter().map(|issue| issue.path.0.clone()).collect(),
                 });
                 match decode(&json, scope) {

@@ -49,7 +49,7 @@ const fn form_within(shape: &Shape<'_>, dialect: &Dialect, depth: usize) -> Form
     }
 }
 
-pub(super) const fn is_free_text(shape: &Shape<'_>) -> bool {
+pub(crate) const fn is_free_text(shape: &Shape<'_>) -> bool {
     matches!(shape.core().kind, Kind::String) && crate::shape::Place::new(shape).checks().next().is_none()
 }
 

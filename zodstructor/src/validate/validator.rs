@@ -13,6 +13,8 @@ pub(crate) struct Scope {
     pub after_reading: bool,
     /// Paths with known issues. A refinement may assume that all inside its value is valid.
     pub invalid: BTreeSet<String>,
+    /// By path, how many items or entries the reply had.
+    pub sizes: HashMap<String, usize>,
 }
 
 /// Leads a value through `shape` and returns its issues.
@@ -199,12 +201,10 @@ impl Validator<'_> {
             let parts = parts.collect();
             return self.note_all(parts, ordered);
         }
-        let mut count = 0;
-        for value in items.clone() {
-            show(value, &mut self.child(item.get(), if ordered { Step::Index(count) } else { Step::None }, true));
-            count += 1;
+        self.size(items.clone().count());
+        for (index, value) in items.clone().enumerate() {
+            show(value, &mut self.child(item.get(), if ordered { Step::Index(index) } else { Step::None }, true));
         }
-        self.leaf(Leaf::Count(count));
         if let Some(check) = self.place.unique().filter(|_| ordered && self.checks()) {
             let mut seen = HashMap::new();
             for (index, value) in items.enumerate() {
@@ -238,7 +238,7 @@ impl Validator<'_> {
             count += 1;
         }
         self.note_all(traces, false);
-        self.leaf(Leaf::Count(count));
+        self.size(count);
     }
 
     fn child<'c>(&'c mut self, shape: &'static Shape<'static>, step: Step<'c>, is_item: bool) -> Validator<'c> {
@@ -275,6 +275,22 @@ impl Validator<'_> {
             let _ = write!(text, "{:?}", item.parts);
         }
         trace.parts.push(text);
+    }
+
+    fn size(&mut self, size: usize) {
+        self.leaf(Leaf::Count(size));
+        if self.run.scope.sizes.is_empty() || self.muted || self.run.trace.is_some() {
+            return;
+        }
+        let path = self.path.pointer();
+        if self.run.scope.sizes.remove(path.as_str()).is_some_and(|written| written > size) {
+            self.raise(Issue::new(
+                path,
+                IssueKind::Ambiguous,
+                "expected no duplicates",
+                Some("two that are written differently and mean the same"),
+            ));
+        }
     }
 
     fn checks(&self) -> bool {

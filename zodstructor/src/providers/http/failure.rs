@@ -43,7 +43,6 @@ const NO_CREDIT: &[&str] = &[
     "billing_hard_limit_reached",
     "specified api usage limits",
     "specified workspace api usage limits",
-    "perday",
 ];
 
 const TOO_LONG: &[&str] = &[
@@ -61,7 +60,7 @@ const TOO_LONG: &[&str] = &[
     "reduce the length of the messages",
 ];
 
-const FILTERED: &[&str] = &["content_filter", "content_policy_violation", "invalid_prompt", "cyber_policy"];
+const FILTERED: &[&str] = &["content_filter", "_policy", "invalid_prompt", "requires moderation"];
 
 /// Words with which servers refuse a mode or a schema.
 const ROUTE: &[&str] = &[
@@ -162,7 +161,7 @@ impl Failure {
         {
             Some(status) => status,
             None if names.contains("rate_limit") => 429,
-            None if names.contains("invalid") => 400,
+            None if ["invalid", "image_", "data_residency"].iter().any(|mark| names.contains(mark)) => 400,
             None => 500,
         };
         Self::classify(status, &serde_json::json!({ "error": error }).to_string())
@@ -173,10 +172,18 @@ impl Failure {
         let json = json.get(0).unwrap_or(&json);
         let error = json.get("error").unwrap_or(json);
         let message = [&error["message"], error, &json["detail"]].into_iter().find_map(Value::as_str).unwrap_or(body);
-        // Validation errors quote the request, which names the schema whatever the fault was.
-        let (all, said) =
-            (body.to_lowercase(), format!("{message} {} {}", error["param"], error["metadata"]["raw"]).to_lowercase());
+        // The rest of a body may quote the request, in which the user's own words can be anything.
+        let details = error["details"].as_array().map_or(std::slice::from_ref(&error["details"]), Vec::as_slice);
+        let in_details = details.iter().flat_map(|detail| [&detail["reason"], &detail["error_code"]]);
+        let codes =
+            [&error["code"], &error["type"], &json["code"]].into_iter().chain(in_details).filter_map(Value::as_str);
+        let codes = codes.collect::<Vec<_>>().join(" ").to_lowercase();
+        let said = format!("{message} {} {}", error["param"], error["metadata"]["raw"]).to_lowercase();
         let has = |text: &str, marks: &[&str]| marks.iter().any(|mark| text.contains(mark));
+
+        // A mark is a code if it has no space, and words of a message if it has.
+        let means =
+            |marks: &[&str]| marks.iter().any(|mark| if mark.contains(' ') { &said } else { &codes }.contains(mark));
 
         let refuses_route = match status {
             400 | 422 | 501 => has(&said, ROUTE),
@@ -186,22 +193,20 @@ impl Failure {
         };
         let kind = match status {
             401 => ErrorKind::Authentication,
-            _ if status == 402 || has(&all, NO_CREDIT) => ErrorKind::OutOfCredit,
+            _ if status == 402 || means(NO_CREDIT) => ErrorKind::OutOfCredit,
+            429 if error["details"].to_string().contains("PerDay") => ErrorKind::OutOfCredit,
             429 => ErrorKind::RateLimit,
-            _ if has(&all, FILTERED) => ErrorKind::Refused,
-            _ if status == 403 || has(&all, BAD_KEY) => ErrorKind::Authentication,
-            _ if status == 413 || has(&all, TOO_LONG) => ErrorKind::InputTooLong,
-            _ if refuses_route
-                || has(&all, &["unsupported_parameter", "unsupported_value", "unsupported parameter"]) =>
-            {
+            _ if means(FILTERED) => ErrorKind::Refused,
+            _ if status == 403 || means(BAD_KEY) => ErrorKind::Authentication,
+            _ if status == 413 || means(TOO_LONG) => ErrorKind::InputTooLong,
+            _ if refuses_route || means(&["unsupported_parameter", "unsupported_value", "unsupported parameter"]) => {
                 ErrorKind::Unsupported
             }
             _ => ErrorKind::Status,
         };
         let may_retry =
             kind == ErrorKind::RateLimit || (kind == ErrorKind::Status && matches!(status, 408 | 409 | 500..));
-        let mut delays =
-            error["details"].as_array().into_iter().flatten().filter_map(|detail| detail["retryDelay"].as_str());
+        let mut delays = details.iter().filter_map(|detail| detail["retryDelay"].as_str());
         Self {
             refuses_route: refuses_route && kind == ErrorKind::Unsupported,
             wait: delays.find_map(|delay| seconds(delay.trim_end_matches('s'))),

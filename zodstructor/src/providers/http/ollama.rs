@@ -2,11 +2,13 @@
 
 use std::collections::HashMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
 use reqwest::Url;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::json;
+use web_time::Instant;
 
 use super::Http;
 use crate::call::{Mode, Reply, Request};
@@ -19,13 +21,16 @@ const SAFE_BYTES: usize = 2048;
 /// More than a chat template adds around one message.
 const TEMPLATE_BYTES: usize = 32;
 
+/// A model can be loaded again with another context.
+const CONTEXT_LIFETIME: Duration = Duration::from_secs(10);
+
 #[derive(Default)]
 pub(super) struct Knowledge(Mutex<Facts>);
 
 #[derive(Default)]
 struct Facts {
     is_ollama: Option<bool>,
-    contexts: HashMap<String, u64>,
+    contexts: HashMap<String, (u64, Instant)>,
 }
 
 #[derive(Deserialize)]
@@ -44,6 +49,14 @@ impl Http {
         self.ollama.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    fn known_context(&self, request: &Request) -> Option<u64> {
+        self.facts()
+            .contexts
+            .get(self.model(request))
+            .filter(|(_, seen)| seen.elapsed() < CONTEXT_LIFETIME)
+            .map(|(context, _)| *context)
+    }
+
     fn is_ollama(&self) -> Option<bool> {
         let by_name = self.server.map(|server| server.name == "ollama");
         by_name.or((self.home.family == Family::Gemini).then_some(false)).or_else(|| self.facts().is_ollama)
@@ -54,7 +67,7 @@ impl Http {
         if self.is_ollama() == Some(false) {
             return Ok(false);
         }
-        let context = self.facts().contexts.get(self.model(request)).copied();
+        let context = self.known_context(request);
         if most_tokens(request) <= context.unwrap_or(SAFE_BYTES as u64) {
             return Ok(false);
         }
@@ -81,7 +94,7 @@ impl Http {
         if !signed && self.is_ollama() != Some(true) {
             return Ok(());
         }
-        let known = self.facts().contexts.get(self.model(request)).copied();
+        let known = self.known_context(request);
         let context = if known.is_some() { known } else { self.context(request).await };
         let result = match context {
             Some(context) if reply.usage.total_tokens() > context => {
@@ -97,9 +110,7 @@ impl Http {
     async fn context(&self, request: &Request) -> Option<u64> {
         let running = self.fetch::<Running>(self.native("ps")?, None, 0).await;
         let mut facts = self.facts();
-        let is_settled = running.as_ref().err().is_none_or(|error| {
-            error.status().is_some_and(|status| status < 500) || error.0.message.contains("not of this protocol")
-        });
+        let is_settled = running.as_ref().err().is_none_or(|error| error.status().is_some_and(|status| status < 500));
         facts.is_ollama = facts.is_ollama.or(is_settled.then_some(running.is_ok()));
 
         let model = self.model(request);
@@ -108,7 +119,7 @@ impl Http {
                 || loaded.name.trim_end_matches(":latest").eq_ignore_ascii_case(model)
         };
         let context = running.ok()?.models.into_iter().find(is_model)?.context_length?;
-        facts.contexts.insert(model.to_owned(), context);
+        facts.contexts.insert(model.to_owned(), (context, Instant::now()));
         Some(context)
     }
 

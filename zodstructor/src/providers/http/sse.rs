@@ -6,6 +6,8 @@ pub(super) struct Events {
     line: Vec<u8>,
     data: Vec<u8>,
     after_carriage_return: bool,
+    /// Inside JSON that is not in a `data` field, which is how Gemini sends an error.
+    is_bare: bool,
 }
 
 impl Events {
@@ -31,7 +33,9 @@ impl Events {
                 self.line.extend_from_slice(&chunk[..end]);
                 &self.line
             };
-            if let Some(data) = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).strip_prefix(b"data:") {
+            self.is_bare = !line.is_empty() && (self.is_bare || (self.data.is_empty() && line.starts_with(b"{")));
+            let field = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).strip_prefix(b"data:");
+            if let Some(data) = field.or(self.is_bare.then_some(line)) {
                 self.data.extend_from_slice(data);
                 self.data.push(b'\n');
             } else if line.is_empty() && !self.data.is_empty() {

@@ -13,7 +13,7 @@ use serde::de::DeserializeOwned;
 
 use super::sse::Events;
 use super::{Decoder, Failure, Http};
-use crate::call::{Deltas, Reply};
+use crate::call::{Deltas, Finish, Reply};
 use crate::error::{Error, ErrorKind};
 use crate::json::excerpt;
 use crate::providers::servers::Family;
@@ -49,7 +49,15 @@ impl Http {
                 Err(failure) => failure,
             };
             if let Some(generation) = failure.generation.take() {
-                return Ok((Reply::new(generation), false));
+                let is_cut = generation.starts_with("max completion tokens reached");
+                let finish = if is_cut {
+                    Finish::Length
+                } else if generation.contains(['{', '[']) {
+                    Finish::Stop
+                } else {
+                    Finish::Faulty(failure.cause)
+                };
+                return Ok((Reply::new(generation).finish(finish), false));
             }
             // Text that the user has seen cannot be taken back.
             failure.may_retry &= deltas.is_none() || length == 0;
@@ -166,7 +174,10 @@ impl Http {
                 // Some servers end the last event with the connection.
                 events.feed(chunk.as_deref().unwrap_or(b"\n\n"), |data| {
                     let result = decoder.absorb(utf8(data)?, &mut |piece| length = text(piece));
-                    if chunk.is_none() { result.or(Ok(())) } else { result }
+                    // Half an event is no error of its own: the stream was cut.
+                    result.or_else(|failure| {
+                        if chunk.is_none() && failure.kind == ErrorKind::Transport { Ok(()) } else { Err(failure) }
+                    })
                 })?;
                 if length > limit || events.pending() > body_limit {
                     return Err(over_limit(limit));

@@ -15,6 +15,8 @@ pub(super) struct Layout<'s, 't> {
     pub slots: Vec<Slot<'s, 't>>,
     /// The map that takes all other keys, and the key under which it travels as a list.
     pub rest: Option<(&'s Shape<'s>, &'s str)>,
+    /// Further flattened maps, each of which serde gives the same keys.
+    pub more_rests: Vec<&'s Shape<'s>>,
     pub closed: bool,
     /// Flattened options that are `None`.
     pub absent: Vec<&'s Shape<'s>>,
@@ -59,7 +61,8 @@ impl<'s> Aligner<'s, '_> {
         layout.depth += 1;
         match core.kind {
             _ if layout.depth > 32 => {}
-            Kind::Map(..) => layout.rest = layout.rest.or(Some((shape, rest_key))),
+            Kind::Map(..) if layout.rest.is_some() => layout.more_rests.push(shape),
+            Kind::Map(..) => layout.rest = Some((shape, rest_key)),
             Kind::Any => layout.rest = layout.rest.or(Some((&ANY_MAP, rest_key))),
             _ if optional
                 && !json.members().any(|(key, value)| value.ty() != Type::Null && knows(shape, &key.text())) =>

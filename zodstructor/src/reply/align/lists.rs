@@ -25,6 +25,8 @@ impl<'s> Aligner<'s, '_> {
         self.check(place, Leaf::Count(count));
         if let Some((first, second)) = duplicate {
             self.raise(false, |aligner| Issue::duplicate(unique, aligner.path.clone(), first, second));
+        } else {
+            self.expect_size(count);
         }
     }
 

@@ -16,7 +16,7 @@ pub(super) fn listed_entries(json: Json<'_>) -> Option<Vec<(Json<'_>, Json<'_>)>
     let entry = |item| {
         Json::get(item, ENTRY_KEYS[0])
             .zip(item.get(ENTRY_KEYS[1]))
-            .filter(|(key, _)| item.len() == 2 && !key.is_container())
+            .filter(|(key, _)| item.len() == 2 && !key.is_container() && key.ty() != Type::Null)
     };
     (json.ty() == Type::Array).then(|| json.items().map(entry).collect())?
 }
@@ -62,6 +62,9 @@ impl<'s> Aligner<'s, '_> {
             self.member(key, |aligner| aligner.part(&value, *found, Presence::ByType, Leeway::ALL));
         }
         self.check(place, Leaf::Count(distinct.len()));
+        if !wire::is_free_text(key_shape.get()) || key_shape.get().title().is_some() {
+            self.expect_size(distinct.len());
+        }
     }
 
     /// Takes a second value for a key. `print` keeps the fingerprint of the first.

@@ -55,6 +55,8 @@ pub(super) struct Aligner<'s, 'a> {
     pub tally: Tally,
     /// Whether a refinement has to run on the decoded value.
     pub refined: bool,
+    /// The sizes of sets and maps in which serde may merge what differs as text.
+    pub sizes: HashMap<String, usize>,
 
     path: Pointer,
     depth: usize,
@@ -134,6 +136,7 @@ impl<'s, 'a> Aligner<'s, 'a> {
             mends: Vec::new(),
             tally: Tally::default(),
             refined: false,
+            sizes: HashMap::new(),
             path: Pointer::default(),
             depth: 0,
             mending: true,
@@ -337,6 +340,13 @@ impl<'s, 'a> Aligner<'s, 'a> {
     fn check(&mut self, place: &Place<'s, '_>, leaf: Leaf<'_>) {
         for check in leaf.failures(place) {
             self.raise(check.intrinsic, |aligner| leaf.issue(check, place, aligner.path.clone()));
+        }
+    }
+
+    fn expect_size(&mut self, size: usize) {
+        if size > 1 && !self.quiet && self.mending {
+            self.sizes.insert(self.path.0.clone(), size);
+            self.refined = true;
         }
     }
 

@@ -52,7 +52,11 @@ impl<'s> Aligner<'s, '_> {
         }
         if let Some((map, key)) = layout.rest {
             self.unlist_rest(map, key, &layout, &mut others);
-            self.entries(&Place::new(map), &others);
+            let start = self.out.len();
+            for map in layout.more_rests.iter().chain([&map]) {
+                self.out.truncate(start);
+                self.entries(&Place::new(map), &others);
+            }
         } else if !others.is_empty() {
             self.drop_unknown(&layout, &others);
         }

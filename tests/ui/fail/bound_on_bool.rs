@@ -1,0 +1,9 @@
+use zodstructor::Structured;
+
+#[derive(Structured)]
+struct Record {
+    #[min(1)]
+    flag: bool,
+}
+
+fn main() {}

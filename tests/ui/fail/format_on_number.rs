@@ -1,0 +1,9 @@
+use zodstructor::Structured;
+
+#[derive(Structured)]
+struct Record {
+    #[format(email)]
+    age: u32,
+}
+
+fn main() {}

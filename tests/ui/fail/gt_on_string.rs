@@ -1,0 +1,9 @@
+use zodstructor::Structured;
+
+#[derive(Structured)]
+struct Record {
+    #[gt(3)]
+    name: String,
+}
+
+fn main() {}

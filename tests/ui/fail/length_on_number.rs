@@ -1,0 +1,9 @@
+use zodstructor::Structured;
+
+#[derive(Structured)]
+struct Record {
+    #[length(3)]
+    code: u32,
+}
+
+fn main() {}

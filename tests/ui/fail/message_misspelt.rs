@@ -1,0 +1,9 @@
+use zodstructor::Structured;
+
+#[derive(Structured)]
+struct Record {
+    #[max(1, mesage = "no")]
+    count: u32,
+}
+
+fn main() {}

@@ -1,0 +1,9 @@
+use zodstructor::Structured;
+
+#[derive(Structured)]
+struct Record {
+    #[serde(with = "custom")]
+    id: u8,
+}
+
+fn main() {}

@@ -1,0 +1,9 @@
+use zodstructor::Structured;
+
+#[derive(Structured)]
+struct Record {
+    #[unique]
+    name: String,
+}
+
+fn main() {}
