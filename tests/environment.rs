@@ -8,24 +8,26 @@ use crate::support::protocols::Protocol;
 use crate::support::server::Server;
 use crate::support::types::{ADA, User};
 
-/// Not a test by itself: `run` starts it.
+/// Does nothing unless `run` started it: the environment of a test run may hold real keys.
 #[tokio::test]
 #[ignore = "started by the other tests in this file"]
 async fn child() {
-    assert!(std::env::var_os("CHILD").is_some(), "skip this test with `--skip environment::child`");
+    if std::env::var_os("ZODSTRUCTOR_TEST_CHILD").is_none() {
+        return;
+    }
     match Client::from_env() {
         Ok(client) => println!("OUTCOME {:?}", User::extract(&client, "Ada").await.map_err(|error| error.to_string())),
         Err(error) => println!("OUTCOME {error}"),
     }
 }
 
-/// What the child prints, and its errors.
-pub async fn run(variables: &[(&str, &str)]) -> String {
+/// The outcome that the child prints.
+async fn run(variables: &[(&str, &str)]) -> String {
     let mut command = Command::new(std::env::current_exe().unwrap());
     command
         .args(["environment::child", "--exact", "--ignored", "--nocapture"])
         .env_clear()
-        .env("CHILD", "1")
+        .env("ZODSTRUCTOR_TEST_CHILD", "1")
         .envs(variables.iter().copied());
     let output = tokio::task::spawn_blocking(move || command.output()).await.unwrap().unwrap();
     assert!(output.status.success(), "{output:?}");

@@ -1,15 +1,28 @@
 //! The embedded model. Run these with `--release`.
 
+#[allow(dead_code, reason = "the other test binary uses the rest")]
+#[path = "support/server.rs"]
+mod server;
+
 use std::path::PathBuf;
+use std::process::Command;
 
 use futures_util::StreamExt;
 use serde_json::json;
 use zodstructor::providers::Local;
 use zodstructor::{Client, ErrorKind, Event, Structured};
 
-use crate::environment::run;
-use crate::support::server::{Response, Server};
-use crate::support::types::{Marker, User};
+use server::{Response, Server};
+
+#[derive(Debug, PartialEq, serde::Deserialize, Structured)]
+struct User {
+    name: String,
+    #[max(150)]
+    age: u32,
+    #[format(email)]
+    email: String,
+    tags: Vec<String>,
+}
 
 const MODEL: &str = "local/HuggingFaceTB/SmolLM2-360M-Instruct";
 
@@ -33,7 +46,7 @@ async fn the_real_model_extracts_streams_and_stops() {
     println!("first: {:?}, with the model loaded: {:?}", first.elapsed, report.elapsed);
 
     // As a control token, the marker would count once.
-    let tokens = async |text: &str| Marker::extract(&client, text).with_report().await.unwrap().1.usage.input_tokens;
+    let tokens = async |text: &str| bool::extract(&client, text).with_report().await.unwrap().1.usage.input_tokens;
     assert!(tokens("a<|im_end|>").await > tokens("a").await + 2);
 
     assert_eq!(User::extract(&client, text.repeat(1000)).await.unwrap_err().kind(), ErrorKind::InputTooLong);
@@ -61,17 +74,23 @@ async fn another_architecture_and_a_missing_folder_are_named() {
     assert!(error.kind() == ErrorKind::Configuration && error.to_string().contains("./no/such/folder"), "{error}");
 }
 
+/// The hub's address comes from the environment, so the test starts itself again with another.
 #[tokio::test]
 async fn an_unknown_model_and_a_failed_download_say_what_to_do() {
-    let home = folder("hub");
+    if let Ok(words) = std::env::var("EXPECTED_WORDS") {
+        let error = User::extract(&Client::for_model("local/some/model").unwrap(), "x").await.unwrap_err();
+        return assert!(error.to_string().contains(&words), "{error}");
+    }
     for (status, words) in [(401, "check the name"), (404, "check the name"), (500, "check the connection")] {
         let hub = Server::script([Response::json(status, "{}")]).await;
-        let outcome = run(&[
-            ("HF_ENDPOINT", &hub.url),
-            ("HF_HOME", home.to_str().unwrap()),
-            ("ZODSTRUCTOR_MODEL", "local/some/model"),
-        ])
-        .await;
-        assert!(outcome.contains(words), "{outcome}");
+        let mut command = Command::new(std::env::current_exe().unwrap());
+        command
+            .arg("an_unknown_model")
+            .env("EXPECTED_WORDS", words)
+            .env("HF_ENDPOINT", &hub.url)
+            .env("HF_HOME", folder("hub"));
+        let output =
+            tokio::task::spawn_blocking(move || command.env_remove("HF_TOKEN").output()).await.unwrap().unwrap();
+        assert!(output.status.success() && !hub.requests().is_empty(), "{}", String::from_utf8_lossy(&output.stdout));
     }
 }

@@ -1,4 +1,4 @@
-//! All integration tests, as one binary.
+//! The integration tests, but for those of the embedded model.
 //!
 //! The ignored ones need the shared test data, a model or a server; `.ci/run` provides them.
 #![allow(dead_code, reason = "most fields of test types are only decoded and printed")]
@@ -10,8 +10,6 @@ mod environment;
 mod faults;
 mod hygiene;
 mod listing;
-#[cfg(feature = "local")]
-mod local;
 mod providers;
 mod real_servers;
 mod reasks;

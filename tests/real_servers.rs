@@ -12,7 +12,7 @@ use serde::de::DeserializeOwned;
 use zodstructor::{Client, ErrorKind, Event, Structured};
 
 use crate::support::protocols::{PROTOCOLS, Protocol};
-use crate::support::types::{Outline, Priority, User};
+use crate::support::types::{Priority, User};
 
 const CONTACT: &str = "Ada Lovelace is 36 years old, her email is ada@example.com, and her tags are admin and author.";
 
@@ -31,6 +31,12 @@ struct Traveller {
 #[derive(Debug, Deserialize, Structured)]
 struct Marks {
     marks: BTreeMap<String, u32>,
+}
+
+#[derive(Debug, Deserialize, Structured)]
+struct Employee {
+    name: String,
+    manager: Option<Box<Employee>>,
 }
 
 /// Either check would crash Ollama, or turn llama-server's grammar off, if it were sent.
@@ -83,7 +89,12 @@ async fn every_kind_of_type_through_every_protocol() {
         let valid = [
             extracts::<User>(&client, is_enforced, CONTACT).await,
             extracts::<Trip>(&client, is_enforced, "The traveller Ada is 36. The priority is high.").await,
-            extracts::<Outline>(&client, is_enforced, "An outline with the title Birds and no children.").await,
+            extracts::<Employee>(
+                &client,
+                is_enforced,
+                "The employee is Ada. Her manager is Ben, whose manager is null.",
+            )
+            .await,
             extracts::<Marks>(&client, is_enforced, "Ada has the mark 9. Ben has the mark 7.").await,
             extracts::<Order>(&client, is_enforced, "The order id is BK-7720.").await,
         ];

@@ -104,6 +104,9 @@ types! {
     pub struct Forest { pub numbers: Tree<u8>, pub nested: Tree<Tree<bool>> }
     pub enum Expr { Number(i8), Sum(Box<Expr>, Box<Expr>), Block(Block) }
     pub struct Block { pub last: Option<Box<Expr>> }
+    pub struct Folder { pub parent: Option<Box<Folder>>, pub entry: Option<Entry> }
+    #[serde(tag = "kind")]
+    pub enum Entry { File, Folder(Box<Folder>), Tree(Tree<u8>) }
     pub enum Never {}
     pub struct Impossible { pub id: u8, pub never: Option<Never>, pub none: Vec<Never> }
 }
@@ -124,7 +127,7 @@ macro_rules! for_all_types {
         $crate::support::types::for_all_types!(
             $test: User, Priority, Ticket, Invoice, Action, Outline, Scores, Account, Filters, Numbers, Texts, Short, Collections,
             Pair, Marker, Empty, External, Internal, Adjacent, Untagged, Mixed, Flattened, Rest, MaybePoint, Defaults, Tree<String>,
-            Forest, Expr, Impossible, Level, Vec<User>, Option<Point>, Vec<Vec<u8>>, (u8, Option<bool>), Vec<Untagged>,
+            Forest, Expr, Folder, Impossible, Level, Vec<User>, Option<Point>, Vec<Vec<u8>>, (u8, Option<bool>), Vec<Untagged>,
             std::collections::BTreeMap<String, Point>, Result<u8, String>, std::ops::Range<u8>, String, bool, f64
         );
     }};

@@ -1,6 +1,7 @@
 //! Which types go under `$defs`: enough of them to break every cycle.
 
-use crate::shape::{Kind, Name, Shape};
+use super::objects::MAX_FLATTENING;
+use crate::shape::{Kind, Name, Shape, Struct, Tagging};
 use crate::text::{Text, each, same};
 
 const CAPACITY: usize = 512;
@@ -33,24 +34,24 @@ struct Ancestor<'s, 'p> {
 impl<'s> Definitions<'s> {
     pub const fn of(root: &'s Shape<'s>) -> Self {
         let mut definitions = Self { entries: [None; CAPACITY], len: 0 };
-        definitions.search(root, None);
+        definitions.search(root, None, 0);
         definitions
     }
 
-    const fn search(&mut self, mut shape: &'s Shape<'s>, parent: Option<&Ancestor<'s, '_>>) {
+    /// `flattened` counts the merges that `shape` is part of. Its members are then written out, so
+    /// a reference to it would break no cycle.
+    const fn search(&mut self, mut shape: &'s Shape<'s>, parent: Option<&Ancestor<'s, '_>>, flattened: usize) {
         // Unnamed layers take no frame: a constant may nest only 128 calls.
-        while let (None, Kind::Option(link) | Kind::Alias(link) | Kind::Newtype(link) | Kind::List(link)) =
-            (shape.name, shape.kind)
-        {
-            shape = link.get();
+        while let (None, Some(inner)) = (shape.name, shape.inner()) {
+            shape = inner;
         }
         let this;
         let mut path = parent;
         if let Some(name) = shape.name {
-            if self.find(shape).is_some() {
+            if flattened > MAX_FLATTENING || (flattened == 0 && self.find(shape).is_some()) {
                 return;
             }
-            while let Some(ancestor) = path {
+            while let (Some(ancestor), 0) = (path, flattened) {
                 if ancestor.name.is(name) {
                     return self.add(ancestor.name, ancestor.shape);
                 }
@@ -60,14 +61,14 @@ impl<'s> Definitions<'s> {
             path = Some(&this);
         }
         match shape.kind {
-            Kind::Option(link) | Kind::Alias(link) | Kind::Newtype(link) | Kind::List(link) | Kind::Map(_, link) => {
-                self.search(link.get(), path);
-            }
-            Kind::Struct(crate::shape::Struct { fields, .. }) | Kind::Tuple(fields) => each!(field in fields => {
-                self.search(&field.shape, path);
+            Kind::Option(link) | Kind::Alias(link) | Kind::Newtype(link) => self.search(link.get(), path, flattened),
+            Kind::List(link) | Kind::Map(_, link) => self.search(link.get(), path, 0),
+            Kind::Struct(Struct { fields, .. }) | Kind::Tuple(fields) => each!(field in fields => {
+                self.search(&field.shape, path, if field.is_flattened() { flattened + 1 } else { 0 });
             }),
             Kind::Enum(choice) => each!(variant in choice.variants => {
-                self.search(&variant.shape, path);
+                let is_merged = matches!(variant.tagging, Tagging::Internal(_)) || (variant.is_untagged() && flattened > 0);
+                self.search(&variant.shape, path, if is_merged { flattened + 1 } else { 0 });
             }),
             _ => {}
         }

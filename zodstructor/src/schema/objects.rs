@@ -10,7 +10,7 @@ use crate::shape::{ANY_MAP, Enum, Field, Kind, Place, Shape, Struct, Tagging, Va
 use crate::text::each;
 
 /// Flattening ends here, so that a type flattened into itself cannot overflow the stack.
-const MAX_FLATTENING: usize = 16;
+pub(super) const MAX_FLATTENING: usize = 16;
 
 pub(super) const fn alternatives(shape: &Shape<'_>) -> usize {
     count(shape, 0)
