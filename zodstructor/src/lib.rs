@@ -7,7 +7,8 @@ mod call;
 mod error;
 mod extract;
 mod json;
-pub mod manual;
+#[cfg(doctest)]
+mod manual;
 mod partial;
 pub mod providers;
 mod reply;

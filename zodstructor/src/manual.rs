@@ -1,3 +1,10 @@
-//! The manual.
-/// x
-pub mod types {}
+//! Has the examples in `docs/` compiled and run as doctests.
+
+macro_rules! pages {
+    ($($page:ident)*) => {$(
+        #[doc = include_str!(concat!("../../docs/", stringify!($page), ".md"))]
+        mod $page {}
+    )*};
+}
+
+pages!(attributes errors local providers replies streaming types);

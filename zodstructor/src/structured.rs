@@ -13,7 +13,7 @@ use crate::validate::{self, Issue, Scope, ValidationError, Validator};
 
 /// A type that has a JSON Schema, can be validated, and can be extracted from a model.
 ///
-/// Derive it. [Types](crate::manual::types) shows how to implement it by hand.
+/// Derive it. `docs/types.md` shows how to implement it by hand.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` has no schema",
     label = "this type does not implement `Structured`",
