@@ -17,10 +17,13 @@ use crate::shape::Shape;
 ///
 /// Clones are cheap. They share connections, schemas, and the memory of which modes were refused.
 #[derive(Clone)]
+#[must_use = "a setter returns the changed client"]
 pub struct Client {
     pub(super) shared: Arc<Shared>,
     pub(super) settings: Settings,
 }
+
+type Model = Option<Arc<str>>;
 
 pub(super) struct Shared {
     pub provider: Arc<dyn Erased>,
@@ -28,7 +31,7 @@ pub(super) struct Shared {
     /// By the address of the shape and the index of the route.
     prepared: Mutex<HashMap<(usize, usize), Arc<Prepared>>>,
     /// By the model and the address of the shape: the routes that failed.
-    ruled_out: Mutex<HashMap<(Option<Arc<str>>, usize), Vec<Route>>>,
+    ruled_out: Mutex<HashMap<(Model, usize), Vec<Route>>>,
 }
 
 impl Client {

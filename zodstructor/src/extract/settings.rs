@@ -43,28 +43,24 @@ impl Default for Settings {
 macro_rules! setters {
     () => {
         /// Sets the model.
-        #[must_use]
         pub fn model(mut self, model: impl Into<String>) -> Self {
             self.settings().model = Some(model.into().into());
             self
         }
 
         /// Sets how the model is held to the type. The default is [`Mode::Auto`](crate::Mode::Auto).
-        #[must_use]
         pub fn mode(mut self, mode: $crate::Mode) -> Self {
             self.settings().mode = mode;
             self
         }
 
         /// Sets how often the model is asked again after the first call. The default is 3.
-        #[must_use]
         pub fn max_retries(mut self, retries: u32) -> Self {
             self.settings().max_retries = retries;
             self
         }
 
         /// Calls `callback` before each re-ask, with its number (from 1) and what was wrong.
-        #[must_use]
         pub fn on_retry(
             mut self,
             callback: impl FnMut(u32, &$crate::ValidationError) + $crate::providers::MaybeSend + 'static,
@@ -74,42 +70,36 @@ macro_rules! setters {
         }
 
         /// Sets the form of the first re-ask. One that fails is followed by another form.
-        #[must_use]
         pub fn reask(mut self, form: $crate::Reask) -> Self {
             self.settings().reask = form;
             self
         }
 
         /// Sets the sampling temperature. By default none is sent, as many models refuse one.
-        #[must_use]
         pub fn temperature(mut self, temperature: f64) -> Self {
             self.settings().temperature = Some(temperature);
             self
         }
 
         /// Caps the output tokens of each call, reasoning included.
-        #[must_use]
         pub fn max_tokens(mut self, tokens: u32) -> Self {
             self.settings().max_tokens = Some(tokens);
             self
         }
 
         /// Limits the time for all attempts of one extraction together.
-        #[must_use]
         pub fn timeout(mut self, timeout: std::time::Duration) -> Self {
             self.settings().timeout = Some(timeout);
             self
         }
 
         /// Makes no further call once one extraction has spent this many tokens, input and output together.
-        #[must_use]
         pub fn token_budget(mut self, tokens: u64) -> Self {
             self.settings().token_budget = Some(tokens);
             self
         }
 
         /// Sets the largest reply that is read.
-        #[must_use]
         pub fn limits(mut self, limits: $crate::Limits) -> Self {
             self.settings().limits = limits;
             self

@@ -106,11 +106,12 @@ impl<'t> Candidates<'t> {
         aligner: &mut Aligner<'s, '_>,
     ) -> Result<Chosen<'_>, ValidationError> {
         let groups = self.groups(shape);
+        let is_echo = |group| !matches!(shape.resolved().kind, Kind::Any) && is_schema(self.json(group));
         // The usual reply has one candidate, which needs no trial.
         if let [group] = groups[..]
             && self.fault(shape, group).is_none()
             && self.json(group).is_container()
-            && !is_schema(self.json(group))
+            && !is_echo(group)
         {
             return self.chosen(group);
         }
@@ -125,7 +126,7 @@ impl<'t> Candidates<'t> {
             let trial =
                 self.fault(shape, group).is_none().then(|| aligner.try_answer(shape, &self.answer(group))).flatten();
             match (trial, &mut valid) {
-                (trial, _) if trial.as_ref().is_none_or(|trial| trial.dropped_keys) && is_schema(self.json(group)) => {
+                (trial, _) if trial.as_ref().is_none_or(|trial| trial.dropped_keys) && is_echo(group) => {
                     saw_schema = true
                 }
                 (None, _) => invalid.push(group),
