@@ -6,10 +6,14 @@
 mod agreement;
 mod attributes;
 mod diagnostics;
+#[cfg(feature = "dynamic")]
+mod dynamic;
 mod environment;
 mod faults;
+mod flatten;
 mod hygiene;
 mod listing;
+mod options;
 mod providers;
 mod real_servers;
 mod reasks;

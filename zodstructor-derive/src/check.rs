@@ -40,6 +40,12 @@ pub fn container(input: &DeriveInput) -> darling::Result<Container> {
     }
     let spelling = |ty: &syn::Type| ty.to_token_stream().to_string();
     let holds_its_source = matches!(&serde.data, serde_ast::Data::Struct(Style::Newtype, fields) if proxy.as_ref().map(spelling) == Some(spelling(fields[0].ty)));
+    let own_fields = if let serde_ast::Data::Struct(_, fields) = &serde.data { &fields[..] } else { &[] };
+    let own_field = |field: &serde_ast::Field<'_>| {
+        (field.original.ident.as_ref().map(|_| field.attrs.name().serialize_name().value.clone()), field.ty.clone())
+    };
+    let output =
+        serde.attrs.type_from().or(serde.attrs.type_try_from()).map(|_| own_fields.iter().map(own_field).collect());
     let body = match (proxy, &serde.data) {
         (Some(proxy), _) => {
             serde.data.all_fields().for_each(|field| {
@@ -74,6 +80,7 @@ pub fn container(input: &DeriveInput) -> darling::Result<Container> {
         visibility: input.vis.clone(),
         has_partial: options.partial,
         holds_its_source,
+        output,
         is_packed: serde.attrs.is_packed(),
     })
 }

@@ -17,6 +17,8 @@ pub struct Container {
     pub body: Body,
     /// It is a newtype around the very type that it is converted from, so `validate` can look at that.
     pub holds_its_source: bool,
+    /// For `from` and `try_from`: the name and type of each field of its own.
+    pub output: Option<Vec<(Option<String>, Type)>>,
     pub is_packed: bool,
     pub has_partial: bool,
 }
@@ -123,6 +125,8 @@ pub enum Limit {
 pub struct Pattern {
     /// For the schema, in ECMA-262 syntax.
     pub source: String,
+    /// The same with no escaping or rewriting.
+    pub written: String,
     pub phrase: String,
     pub test: Test,
 }

@@ -10,16 +10,15 @@ use crate::model::{Pattern, Test};
 
 /// The pattern of `#[attribute(text)]`, or why there is none.
 pub fn parse(attribute: &str, text: &str) -> Result<Pattern, String> {
-    let literal = |method, words, source| {
-        Ok(Pattern { source, phrase: format!("{words} {text:?}"), test: Test::Literal(method, text.to_owned()) })
+    let (method, words, before, after) = match attribute {
+        "starts_with" => ("starts_with", "starting with", "^", ""),
+        "ends_with" => ("ends_with", "ending with", "", "$"),
+        "includes" => ("contains", "containing", "", ""),
+        _ => return regex(text),
     };
     let escaped: String = text.chars().map(|c| escape(c, false)).collect();
-    match attribute {
-        "starts_with" => literal("starts_with", "starting with", format!("^{escaped}")),
-        "ends_with" => literal("ends_with", "ending with", format!("{escaped}$")),
-        "includes" => literal("contains", "containing", escaped),
-        _ => regex(text),
-    }
+    let (source, written) = (format!("{before}{escaped}{after}"), format!("{before}{text}{after}"));
+    Ok(Pattern { source, written, phrase: format!("{words} {text:?}"), test: Test::Literal(method, text.to_owned()) })
 }
 
 fn regex(text: &str) -> Result<Pattern, String> {
@@ -42,7 +41,12 @@ fn regex(text: &str) -> Result<Pattern, String> {
     } else {
         source.push_str(text);
     }
-    Ok(Pattern { source, phrase: format!("matching /{text}/"), test: Test::Regex(translated) })
+    Ok(Pattern {
+        source,
+        written: text.to_owned(),
+        phrase: format!("matching /{text}/"),
+        test: Test::Regex(translated),
+    })
 }
 
 const DOT: &str = r"[^\n\r\x{2028}\x{2029}]";

@@ -4,6 +4,8 @@
 #[path = "private.rs"]
 pub mod __private;
 mod call;
+#[cfg(feature = "dynamic")]
+mod dynamic;
 mod error;
 mod extract;
 mod json;
@@ -21,12 +23,15 @@ mod types;
 mod validate;
 
 pub use call::{IntoMessages, Media, Message, Mode, Part, Role, Source, Usage};
+#[cfg(feature = "dynamic")]
+pub use dynamic::DynamicSchema;
 pub use error::{Error, ErrorKind};
 pub use extract::{Client, Event, Extract, ExtractEach, ExtractStream, Reask, WithReport};
 pub use partial::Partial;
 pub use providers::Provider;
 pub use reply::{Limits, Mend, MendKind};
 pub use report::{Attempt, Report};
+pub use schema::SchemaOptions;
 pub use structured::{Structured, decodes_as};
 pub use validate::{Issue, IssueKind, Number, Pointer, ValidationError, Validator, formats};
 #[cfg(feature = "derive")]

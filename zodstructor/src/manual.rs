@@ -7,4 +7,6 @@ macro_rules! pages {
     )*};
 }
 
-pages!(attributes errors local providers replies streaming types);
+pages!(attributes errors flatten local options providers replies streaming types);
+#[cfg(feature = "dynamic")]
+pages!(dynamic);

@@ -44,6 +44,16 @@ impl<T: DeserializeOwned> Probe<T> {
     }
 }
 
+impl<T: Structured + ?Sized> Probe<T> {
+    pub const SHAPE: Link<'static> = T::SHAPE;
+}
+
+pub trait Unshaped {
+    const SHAPE: Link<'static> = OPAQUE;
+}
+
+impl<T: ?Sized> Unshaped for Probe<T> {}
+
 pub trait Undecodable<T> {
     fn decode(&self, _: &str) -> Decoded<T> {
         None

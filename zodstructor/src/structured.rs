@@ -6,8 +6,8 @@ use crate::call::IntoMessages;
 use crate::extract::{Client, Extract, ExtractEach};
 use crate::reply::decode::from_json;
 use crate::reply::{Limits, Reader};
-use crate::schema::Dialect;
 use crate::schema::constant::{Draft, finish};
+use crate::schema::{Dialect, SchemaOptions};
 use crate::shape::{Link, Refusal};
 use crate::validate::{self, Issue, Scope, ValidationError, Validator};
 
@@ -48,6 +48,11 @@ pub trait Structured {
     #[doc(hidden)]
     const __CHECKED: () = ();
 
+    /// The type's schema for another consumer, such as OpenAPI or a draft-07 validator.
+    fn schema_with(options: &SchemaOptions) -> serde_json::Value {
+        options.schema(Self::SHAPE)
+    }
+
     /// Shows the value to a validator. By default it shows nothing, and only replies are checked.
     fn visit(&self, validator: &mut Validator<'_>) {
         validator.opaque();
@@ -84,12 +89,7 @@ pub trait Structured {
     where
         Self: DeserializeOwned,
     {
-        let mut value = None;
-        let reader = Reader { shape: Self::SHAPE.get(), dialect: &Dialect::GENERIC, limits };
-        match (reader.read(text, &[], &mut |json, scope| decode_into(&mut value, json, scope)).error, value) {
-            (None, Some(value)) => Ok(value),
-            (error, _) => Err(error.expect("a reading without issues has a value")),
-        }
+        read(Reader { shape: Self::SHAPE.get(), judge: None, dialect: &Dialect::GENERIC, limits }, text)
     }
 
     /// Asks a model for a value of this type, and asks again until it is valid.
@@ -108,6 +108,14 @@ pub trait Structured {
         Self: DeserializeOwned,
     {
         ExtractEach::new(client, messages.into_messages())
+    }
+}
+
+pub(crate) fn read<T: Structured + DeserializeOwned>(reader: Reader<'_>, text: &str) -> Result<T, ValidationError> {
+    let mut value = None;
+    match (reader.read(text, &[], &mut |json, scope| decode_into(&mut value, json, scope)).error, value) {
+        (None, Some(value)) => Ok(value),
+        (error, _) => Err(error.expect("a reading without issues has a value")),
     }
 }
 

@@ -40,9 +40,9 @@ fn check(check: &Check) -> TokenStream {
             let name = Ident::new(name, Span::call_site());
             quote!(Format(&__z::formats::#name))
         }
-        Rule::Pattern(Pattern { source, phrase, test }) => {
-            let matches = matcher(test);
-            quote!(Pattern(__z::Pattern { source: #source, phrase: #phrase, matches: |__text| #matches }))
+        Rule::Pattern(Pattern { source, written, phrase, test }) => {
+            let (matches, is_literal) = (matcher(test), matches!(test, Test::Literal(..)));
+            quote!(Pattern(__z::Pattern { source: #source, written: #written, is_literal: #is_literal, phrase: #phrase, matches: |__text| #matches }))
         }
     };
     let message = check.message.iter();

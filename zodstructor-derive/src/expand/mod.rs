@@ -114,7 +114,7 @@ fn scoped(krate: &Path, items: &TokenStream) -> TokenStream {
         #[allow(deprecated, unused_qualifications, clippy::pedantic)]
         const _: () = {
             use #krate::{Structured as __Structured, __private as __z};
-            use __z::Undecodable as _;
+            use __z::{Undecodable as _, Unshaped as _};
             #items
         };
     }

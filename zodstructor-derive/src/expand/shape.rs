@@ -22,12 +22,33 @@ impl Expander<'_> {
                 ];
                 let confirms = confirms.into_iter().flatten();
                 let shape = self.content(content, &container.annotations);
-                quote!(#shape.confirm(&[#(#confirms),*]))
+                let output = container.output.iter().map(|fields| self.output(fields));
+                quote!(#shape.confirm(&[#(#confirms),*]) #(.output(#output))*)
             }
             Body::Struct(content) => self.content(content, &container.annotations),
             Body::Enum { variants, closed } => {
                 let variants: Vec<_> = variants.iter().map(|variant| self.variant(variant)).collect();
                 layer(&quote!(Enum(__z::Enum { variants: &[#(#variants),*], closed: #closed })), &container.annotations)
+            }
+        }
+    }
+
+    /// A link to the fields of a converted type. One with no shape of its own is any value.
+    fn output(&self, fields: &[(Option<String>, Type)]) -> TokenStream {
+        let links: Vec<_> = fields
+            .iter()
+            .map(|(_, ty)| self.generics.linkable(ty))
+            .map(|ty| quote!(__z::Probe::<#ty>::SHAPE))
+            .collect();
+        let names =
+            fields.iter().enumerate().map(|(index, (name, _))| name.clone().unwrap_or_else(|| index.to_string()));
+        let list = quote!(&[#(__z::Field::new(#names, #links)),*]);
+        match fields {
+            [] => quote!(__z::OPAQUE),
+            [(None, _)] => quote!(#(#links)*),
+            [(None, _), ..] => quote!(__z::Link::to(&__z::Shape::new(__z::Kind::Tuple(#list)))),
+            _ => {
+                quote!(__z::Link::to(&__z::Shape::new(__z::Kind::Struct(__z::Struct { fields: #list, closed: false }))))
             }
         }
     }

@@ -6,12 +6,12 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::prompt::Prepared;
 use super::settings::{Settings, setters};
+use super::subject::{Id, Subject};
 use crate::call::{Capabilities, Route};
 use crate::error::Error;
 use crate::providers::Provider;
 use crate::providers::erased::Erased;
 use crate::providers::named::{self, Named};
-use crate::shape::Shape;
 
 /// A provider and the default settings for its extractions.
 ///
@@ -28,10 +28,10 @@ type Model = Option<Arc<str>>;
 pub(super) struct Shared {
     pub provider: Arc<dyn Erased>,
     pub capabilities: Capabilities,
-    /// By the address of the shape and the index of the route.
-    prepared: Mutex<HashMap<(usize, usize), Arc<Prepared>>>,
-    /// By the model and the address of the shape: the routes that failed.
-    ruled_out: Mutex<HashMap<(Model, usize), Vec<Route>>>,
+    /// By the subject and the index of the route.
+    prepared: Mutex<HashMap<(Id, usize), Arc<Prepared>>>,
+    /// By the model and the subject: the routes that failed.
+    ruled_out: Mutex<HashMap<(Model, Id), Vec<Route>>>,
 }
 
 impl Client {
@@ -90,25 +90,27 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-fn address(shape: &'static Shape<'static>) -> usize {
-    std::ptr::from_ref(shape).addr()
+/// A program may make run-time schemas without end, so what is remembered has a limit.
+fn with_room<K, V>(mutex: &Mutex<HashMap<K, V>>) -> MutexGuard<'_, HashMap<K, V>> {
+    let mut all = lock(mutex);
+    if all.len() > 4096 {
+        all.clear();
+    }
+    all
 }
 
 impl Shared {
-    pub fn prepared(&self, shape: &'static Shape<'static>, route: usize) -> Arc<Prepared> {
-        let mut all = lock(&self.prepared);
-        Arc::clone(
-            all.entry((address(shape), route))
-                .or_insert_with(|| Arc::new(Prepared::new(shape, self.capabilities.routes[route]))),
-        )
+    pub fn prepared(&self, subject: &Subject, route: usize) -> Arc<Prepared> {
+        let prepare = || Arc::new(Prepared::new(subject.shape, self.capabilities.routes[route]));
+        Arc::clone(with_room(&self.prepared).entry((subject.id, route)).or_insert_with(prepare))
     }
 
-    pub fn ruled_out(&self, model: Option<&Arc<str>>, shape: &'static Shape<'static>) -> Vec<Route> {
-        lock(&self.ruled_out).get(&(model.cloned(), address(shape))).cloned().unwrap_or_default()
+    pub fn ruled_out(&self, model: Option<&Arc<str>>, subject: &Subject) -> Vec<Route> {
+        lock(&self.ruled_out).get(&(model.cloned(), subject.id)).cloned().unwrap_or_default()
     }
 
-    pub fn rule_out(&self, model: Option<&Arc<str>>, shape: &'static Shape<'static>, routes: &[Route]) {
-        lock(&self.ruled_out).insert((model.cloned(), address(shape)), routes.to_vec());
+    pub fn rule_out(&self, model: Option<&Arc<str>>, subject: &Subject, routes: &[Route]) {
+        with_room(&self.ruled_out).insert((model.cloned(), subject.id), routes.to_vec());
     }
 }
 

@@ -8,10 +8,10 @@ use std::task::{Context, Poll, ready};
 use futures_core::Stream;
 use serde::de::DeserializeOwned;
 
-use super::Client;
 use super::run::{Run, Step};
 use super::settings::{Settings, setters};
 use super::streamer::{Streamer, Tick};
+use super::{Client, Subject};
 use crate::call::Message;
 use crate::error::{Error, ErrorKind};
 use crate::json::{Json, Tree, fingerprint};
@@ -33,7 +33,7 @@ impl<T> Unpin for ExtractEach<T> {}
 
 impl<T: Structured + DeserializeOwned> ExtractEach<T> {
     pub(crate) fn new(client: &Client, messages: Vec<Message>) -> Self {
-        let run = Box::new(Run::new(client, Vec::<T>::SHAPE.get(), messages));
+        let run = Box::new(Run::new(client, Subject::of(Vec::<T>::SHAPE.get()), messages));
         Self { streamer: Streamer::new(run), ledger: Ledger::default(), ready: VecDeque::new() }
     }
 

@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 
 use super::run::{Run, Step};
 use super::settings::{Settings, setters};
-use super::{Client, ExtractStream};
+use super::{Client, ExtractStream, Subject};
 use crate::call::Message;
 use crate::error::Error;
 use crate::report::Report;
@@ -24,7 +24,11 @@ pub struct Extract<T> {
 
 impl<T: Structured + DeserializeOwned> Extract<T> {
     pub(crate) fn new(client: &Client, messages: Vec<Message>) -> Self {
-        Self { run: Box::new(Run::new(client, T::SHAPE.get(), messages)), value: PhantomData }
+        Self::of(Subject::of(T::SHAPE.get()), client, messages)
+    }
+
+    pub(crate) fn of(subject: Subject, client: &Client, messages: Vec<Message>) -> Self {
+        Self { run: Box::new(Run::new(client, subject, messages)), value: PhantomData }
     }
 
     /// Gives the value together with its attempts, mends and usage.

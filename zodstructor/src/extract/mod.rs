@@ -11,9 +11,11 @@ mod run;
 mod settings;
 mod stream;
 mod streamer;
+mod subject;
 
 pub use client::Client;
 pub use each::ExtractEach;
 pub use future::{Extract, WithReport};
 pub use repair::Reask;
 pub use stream::{Event, ExtractStream};
+pub(crate) use subject::Subject;

@@ -47,11 +47,18 @@ impl Prepared {
     }
 }
 
-/// Adds a paragraph to a message. Some chat templates refuse two turns of one role in a row.
-pub(super) fn append(message: &mut Message, paragraph: &str) {
+fn append(message: &mut Message, paragraph: &str) {
     match message.parts.last_mut() {
         Some(Part::Text(text)) => text.extend(["\n\n", paragraph]),
         _ => message.parts.push(Part::Text(paragraph.to_owned())),
+    }
+}
+
+/// Starts a message with a paragraph. Some chat templates refuse two turns of one role in a row.
+pub(super) fn prepend(message: &mut Message, paragraph: &str) {
+    match message.parts.first_mut() {
+        Some(Part::Text(text)) => *text = format!("{paragraph}\n\n{text}"),
+        _ => message.parts.insert(0, Part::Text(paragraph.to_owned())),
     }
 }
 

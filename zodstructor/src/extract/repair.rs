@@ -34,6 +34,9 @@ const FORMS: [Reask; 4] = [Reask::Parts, Reask::PartsAfresh, Reask::Whole, Reask
 const SHOWN_WITH_PARTS: usize = 2 << 10;
 const SHOWN_WITH_WHOLE: usize = 64 << 10;
 
+/// Input up to this size is said again after a reply that is shown.
+const REPEATED_INPUT: usize = 2 << 10;
+
 /// What is known after the replies so far.
 #[derive(Default)]
 pub(super) struct Repair {
@@ -144,10 +147,15 @@ impl Repair {
         }
         self.sent.push((form, paths));
 
-        messages.extend(self.turn.clone().filter(|_| has_reply));
-        match messages.last_mut().filter(|last| last.role == Role::User) {
-            Some(last) => prompt::append(last, &text),
-            None => messages.push(Message::user(text)),
+        // A model goes by what it has read last, so the input comes after the issues.
+        match (messages.last_mut().filter(|last| last.role == Role::User), self.turn.clone().filter(|_| has_reply)) {
+            (Some(input), None) => prompt::prepend(input, &text),
+            (input, turn) => {
+                if let Some(input) = input.map(|input| input.text()).filter(|input| input.len() <= REPEATED_INPUT) {
+                    text.extend(["\n\n", &input]);
+                }
+                messages.extend(turn.into_iter().chain([Message::user(text)]));
+            }
         }
         schema
     }

@@ -13,6 +13,7 @@ use super::client::{Client, Shared};
 use super::prompt::Prepared;
 use super::repair::Repair;
 use super::settings::Settings;
+use super::subject::Subject;
 use crate::call::{Deltas, Finish, Message, Mode, Reply, Request, Route};
 use crate::error::{Error, ErrorKind};
 use crate::json::excerpt;
@@ -20,7 +21,6 @@ use crate::providers::erased::Call;
 use crate::reply::Reader;
 use crate::reply::decode::Decode;
 use crate::report::{Attempt, Report};
-use crate::shape::Shape;
 use crate::validate::{IssueKind, ValidationError};
 
 pub(super) struct Run {
@@ -29,7 +29,7 @@ pub(super) struct Run {
     /// Set to stream.
     pub deltas: Option<Deltas>,
     shared: Arc<Shared>,
-    shape: &'static Shape<'static>,
+    subject: Subject,
     messages: Vec<Message>,
     repair: Repair,
     /// The routes that have failed, in this run or, in `Auto`, before it.
@@ -55,13 +55,13 @@ pub(super) enum Step {
 }
 
 impl Run {
-    pub fn new(client: &Client, shape: &'static Shape<'static>, messages: Vec<Message>) -> Self {
+    pub fn new(client: &Client, subject: Subject, messages: Vec<Message>) -> Self {
         Self {
             settings: client.settings.clone(),
             report: Report::default(),
             deltas: None,
             shared: Arc::clone(&client.shared),
-            shape,
+            subject,
             messages,
             repair: Repair::default(),
             ruled_out: Vec::new(),
@@ -105,7 +105,7 @@ impl Run {
         // A time too far off to represent never comes.
         self.deadline = self.settings.timeout.filter(|timeout| now.checked_add(*timeout).is_some()).map(Delay::new);
         if self.settings.mode == Mode::Auto {
-            self.ruled_out = self.shared.ruled_out(self.settings.model.as_ref(), self.shape);
+            self.ruled_out = self.shared.ruled_out(self.settings.model.as_ref(), &self.subject);
         }
         match self.settings.temperature {
             _ if self.messages.is_empty() => {
@@ -164,7 +164,7 @@ impl Run {
     /// The best route that has not failed and whose limits the schema is within.
     fn route(&self) -> Option<Arc<Prepared>> {
         let untried = self.routes().filter(|(_, route)| !self.ruled_out.contains(route));
-        untried.map(|(index, _)| self.shared.prepared(self.shape, index)).find(|prepared| prepared.fits)
+        untried.map(|(index, _)| self.shared.prepared(&self.subject, index)).find(|prepared| prepared.fits)
     }
 
     fn no_route(&self) -> Error {
@@ -199,7 +199,12 @@ impl Run {
     }
 
     fn reader(&self, route: Route) -> Reader<'static> {
-        Reader { shape: self.shape, dialect: route.dialect, limits: self.settings.limits }
+        Reader {
+            shape: self.subject.shape,
+            judge: self.subject.judge,
+            dialect: route.dialect,
+            limits: self.settings.limits,
+        }
     }
 
     /// Reads what the open call gave, and ends the run or prepares a re-ask.
@@ -263,7 +268,7 @@ impl Run {
         }
         // Only a route that answers shows that the ones before it were at fault.
         if self.settings.mode == Mode::Auto && !self.ruled_out.is_empty() {
-            self.shared.rule_out(self.settings.model.as_ref(), self.shape, &self.ruled_out);
+            self.shared.rule_out(self.settings.model.as_ref(), &self.subject, &self.ruled_out);
         }
         match (reply.finish, json, error) {
             (_, Some(json), _) => Ok(Step::Done(json)),

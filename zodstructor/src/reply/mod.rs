@@ -16,6 +16,6 @@ mod watch;
 
 pub use limits::Limits;
 pub use mend::{Mend, MendKind};
-pub(crate) use reader::{Patch, Reader, Reading};
+pub(crate) use reader::{Judge, Patch, Reader, Reading};
 pub(crate) use spelling::knows;
 pub(crate) use watch::Watcher;

@@ -8,15 +8,23 @@ use super::decode::{self, Decode};
 use super::{Limits, Mend, MendKind};
 use crate::json::{Json, Tree};
 use crate::schema::Dialect;
-use crate::shape::Shape;
-use crate::validate::{Pointer, Scope, ValidationError};
+use crate::schema::wire;
+use crate::shape::{ANY, Shape};
+use crate::validate::{Issue, Pointer, Scope, ValidationError};
 
 /// Reads replies of one shape, asked for in one dialect.
 #[derive(Clone, Copy)]
 pub(crate) struct Reader<'s> {
     pub shape: &'s Shape<'s>,
+    /// For a run-time schema, which says more than its shape and keeps unknown keys.
+    pub judge: Option<&'s dyn Judge>,
     pub dialect: &'s Dialect,
     pub limits: Limits,
+}
+
+/// Has the last word on a value.
+pub(crate) trait Judge: Sync {
+    fn issues(&self, value: &serde_json::Value) -> Vec<Issue>;
 }
 
 /// A value from a later reply that replaces the one at `path`.
@@ -37,9 +45,26 @@ pub(crate) struct Reading {
 
 impl<'s> Reader<'s> {
     pub fn read(&self, text: &str, patches: &[Patch], decode: Decode<'_>) -> Reading {
+        // The shape of a run-time schema may be narrower than the schema, and must not mend what is valid.
+        let has_wire_forms = !self.dialect.free_json || wire::wraps_root(self.shape, self.dialect);
+        if self.judge.is_some() && !has_wire_forms && patches.is_empty() {
+            let reading = Self { shape: &ANY, ..*self }.read_shaped(text, &[], decode);
+            if reading.error.is_none() {
+                return reading;
+            }
+        }
+        self.read_shaped(text, patches, decode)
+    }
+
+    fn read_shaped(&self, text: &str, patches: &[Patch], decode: Decode<'_>) -> Reading {
         let aligned = self.align(text, patches, HashSet::new(), |aligner| {
             let Aligner { out: json, mut issues, mends, tally, refined, sizes, .. } = aligner;
             let omitted = tally.issues - issues.len();
+            if let Some(judge) = self.judge.filter(|_| tally.undecodable == 0) {
+                let known: HashSet<_> = issues.iter().map(|issue| issue.path.clone()).collect();
+                let judged = decode::from_json(&json).map(|value| judge.issues(&value)).unwrap_or_default();
+                issues.extend(judged.into_iter().filter(|issue| !known.contains(&issue.path)));
+            }
             // Refinements run beside failed checks too, so that one re-ask can name everything.
             if tally.issues == 0 || (refined && tally.undecodable == 0 && omitted == 0) {
                 let scope = refined.then(|| Scope {
@@ -66,7 +91,8 @@ impl<'s> Reader<'s> {
     /// Shows `look` the one JSON value of the reply that was meant as the answer, valid or not.
     pub fn find<R>(&self, text: &str, look: impl FnOnce(Json<'_>) -> R) -> Result<Option<R>, ValidationError> {
         let candidates = Candidates::scan(text, self.shape, self.limits)?;
-        let chosen = candidates.choose(self.shape, &mut Aligner::new(self.dialect, self.limits))?;
+        let chosen =
+            candidates.choose(self.shape, &mut Aligner::new(self.dialect, self.limits, self.judge.is_some()))?;
         Ok(if let Answer::One(json) = chosen.answer { Some(look(json)) } else { None })
     }
 
@@ -79,7 +105,7 @@ impl<'s> Reader<'s> {
     ) -> Result<R, ValidationError> {
         let trees: Vec<_> = patches.iter().map(|patch| Tree::of_valid(&patch.json)).collect();
         let candidates = Candidates::scan(text, self.shape, self.limits)?;
-        let mut aligner = Aligner::new(self.dialect, self.limits);
+        let mut aligner = Aligner::new(self.dialect, self.limits, self.judge.is_some());
         aligner.patches = patches.iter().zip(&trees).map(|(patch, tree)| (patch.path.as_str(), tree.root())).collect();
         aligner.wanted = wanted;
 

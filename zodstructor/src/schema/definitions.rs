@@ -9,6 +9,8 @@ const CAPACITY: usize = 512;
 pub(super) struct Definitions<'s> {
     entries: [Option<Definition<'s>>; CAPACITY],
     len: usize,
+    /// Whether the output sides of conversions will be written too.
+    with_outputs: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -32,8 +34,8 @@ struct Ancestor<'s, 'p> {
 }
 
 impl<'s> Definitions<'s> {
-    pub const fn of(root: &'s Shape<'s>) -> Self {
-        let mut definitions = Self { entries: [None; CAPACITY], len: 0 };
+    pub const fn of(root: &'s Shape<'s>, with_outputs: bool) -> Self {
+        let mut definitions = Self { entries: [None; CAPACITY], len: 0, with_outputs };
         definitions.search(root, None, 0);
         definitions
     }
@@ -59,6 +61,9 @@ impl<'s> Definitions<'s> {
             }
             this = Ancestor { name, shape, parent };
             path = Some(&this);
+        }
+        if let (Some(output), true) = (shape.output, self.with_outputs) {
+            self.search(output.get(), path, 0);
         }
         match shape.kind {
             Kind::Option(link) | Kind::Alias(link) | Kind::Newtype(link) => self.search(link.get(), path, flattened),
@@ -137,5 +142,5 @@ impl<'s> Definitions<'s> {
 
 /// Whether any type within `shape` contains itself.
 pub(crate) fn is_recursive(shape: &Shape<'_>) -> bool {
-    Definitions::of(shape).len > 0
+    Definitions::of(shape, false).len > 0
 }

@@ -28,6 +28,8 @@ pub struct Dialect {
     pub(crate) patterns: bool,
     pub(crate) formats: &'static [&'static str],
     pub(crate) capacity: Size,
+    /// Leaves notes for the passes of `SchemaOptions`.
+    pub(crate) marks: bool,
 }
 
 /// Which objects get `additionalProperties: false`.
@@ -105,6 +107,7 @@ impl Dialect {
         patterns: true,
         formats: &[],
         capacity: Size::UNLIMITED,
+        marks: false,
     };
 
     /// Plain draft 2020-12 with an object at the root, for tools and JSON modes.

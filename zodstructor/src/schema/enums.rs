@@ -1,5 +1,6 @@
 //! Enums in all of serde's representations.
 
+use super::marks::MARKS;
 use super::objects::{Extent, alternatives, count_variant};
 use super::wire::Form;
 use super::writer::{Role, Writer, primitive_name};
@@ -44,6 +45,10 @@ impl<'s> Writer<'s, '_, '_> {
                     self.out.open(b'{');
                     self.object(shape, first_alternative, Extent::Whole, false);
                     self.variant_description(variant);
+                    if self.dialect.marks {
+                        self.out.key(MARKS);
+                        self.out.raw(r#"{"struct":true}"#);
+                    }
                     self.out.close(b'}');
                     first_alternative += 1;
                 }

@@ -27,7 +27,8 @@ pub(super) const fn write_into<'s>(
     dialect: &'s Dialect,
     out: &mut Text<'_>,
 ) -> Size {
-    let mut writer = Writer { out, dialect, definitions: Definitions::of(scope), size: Size::ZERO, depth: 0 };
+    let mut writer =
+        Writer { out, dialect, definitions: Definitions::of(scope, dialect.marks), size: Size::ZERO, depth: 0 };
     writer.document(shape);
     writer.size
 }
@@ -146,6 +147,9 @@ impl<'s> Writer<'s, '_, '_> {
         }
         if head.reference.is_none() {
             self.constraints(place, form);
+            if self.dialect.marks {
+                self.marks(place);
+            }
         }
         if null_branch || shielded {
             self.out.close(b'}');

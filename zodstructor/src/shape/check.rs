@@ -160,6 +160,10 @@ pub enum Keyword<'a> {
 pub struct Pattern<'a> {
     /// The schema's `pattern`, in ECMA-262 syntax.
     pub source: &'a str,
+    /// The pattern as the user wrote it, with no escaping or rewriting.
+    pub written: &'a str,
+    /// Whether it stands for a literal and not for a regular expression.
+    pub is_literal: bool,
     /// How a sentence says it, such as `starting with "INV-"`.
     pub phrase: &'a str,
     /// The test.

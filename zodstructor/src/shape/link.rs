@@ -21,9 +21,17 @@ impl<'a> Link<'a> {
         Self { shape, borrow: PhantomData }
     }
 
+    /// # Safety
+    ///
+    /// Whenever the link is followed, `shape` must be valid as a `&'a Shape<'a>`.
+    #[cfg(feature = "dynamic")]
+    pub(crate) unsafe fn to_pointer(shape: *const Shape<'a>) -> Self {
+        Self { shape, borrow: PhantomData }
+    }
+
     /// The linked shape.
     pub const fn get(self) -> &'a Shape<'a> {
-        // SAFETY: `to` is the only constructor, so this is a `&'a Shape<'a>`.
+        // SAFETY: both constructors ensure that this is a `&'a Shape<'a>`.
         unsafe { &*self.shape }
     }
 }

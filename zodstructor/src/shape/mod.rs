@@ -39,6 +39,8 @@ pub struct Shape<'a> {
     pub confirms: &'a [Confirm],
     /// Whether [`Structured::visit`](crate::Structured::visit) runs a refinement here.
     pub refined: bool,
+    /// For a type that is converted from another: what it holds after the conversion.
+    pub output: Option<Link<'a>>,
 }
 
 /// The structure of a [`Shape`].
@@ -117,7 +119,16 @@ pub(crate) const MAX_LAYERS: usize = 64;
 impl<'a> Shape<'a> {
     /// A shape with no name, description or checks.
     pub const fn new(kind: Kind<'a>) -> Self {
-        Self { kind, name: None, description: "", checks: &[], examples: &[], confirms: &[], refined: false }
+        Self {
+            kind,
+            name: None,
+            description: "",
+            checks: &[],
+            examples: &[],
+            confirms: &[],
+            refined: false,
+            output: None,
+        }
     }
 
     /// Sets the identity.
@@ -154,6 +165,12 @@ impl<'a> Shape<'a> {
     #[must_use]
     pub const fn refined(self) -> Self {
         Self { refined: true, ..self }
+    }
+
+    /// Sets the output side of a conversion.
+    #[must_use]
+    pub const fn output(self, output: Link<'a>) -> Self {
+        Self { output: Some(output), ..self }
     }
 
     /// The next layer down.

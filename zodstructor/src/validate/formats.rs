@@ -67,7 +67,7 @@ pub const IPV6: Format = standard("ipv6", "an IPv6 address", |text| text.parse::
 /// An RFC 1123 host name. With the `idna` feature, Punycode labels are checked as well.
 pub const HOSTNAME: Format = standard("hostname", "a host name", is_hostname);
 
-const BASE64_PATTERN: &str = "^([A-Za-z0-9+/]{4})*([A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?$";
+pub(crate) const BASE64_PATTERN: &str = "^([A-Za-z0-9+/]{4})*([A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?$";
 
 /// Base64 in the standard alphabet, padded.
 pub const BASE64: Format =

@@ -3,6 +3,7 @@
 use super::{Aligner, Leeway};
 use crate::json::{Json, Tree, Type, is_number};
 use crate::reply::resemble::is_encoded;
+use crate::schema::Dialect;
 use crate::schema::wire::{self, Form};
 use crate::shape::{ANY, ANY_MAP, Kind, Place, STRING};
 use crate::validate::IssueKind;
@@ -10,13 +11,13 @@ use crate::validate::IssueKind;
 impl Aligner<'_, '_> {
     pub(super) fn any_in_wire_form(&mut self, json: Json<'_>) {
         let is_text = json.ty() == Type::String && wire::form(&ANY, self.dialect) == Form::JsonText;
-        // What is inside free JSON has no wire forms of its own.
-        let dialect = std::mem::replace(&mut self.dialect, &crate::schema::Dialect::GENERIC);
-        if is_text {
-            self.json_text(json)
-        } else {
-            self.any(json)
-        }
+        self.plainly(|aligner| if is_text { aligner.json_text(json) } else { aligner.any(json) });
+    }
+
+    /// Reads with no wire forms, as inside free JSON.
+    pub(super) fn plainly(&mut self, read: impl FnOnce(&mut Self)) {
+        let dialect = std::mem::replace(&mut self.dialect, &Dialect::GENERIC);
+        read(self);
         self.dialect = dialect;
     }
 

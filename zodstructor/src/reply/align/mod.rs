@@ -43,6 +43,8 @@ const RECORD_BUDGET: usize = 16 << 20;
 pub(super) struct Aligner<'s, 'a> {
     dialect: &'a Dialect,
     limits: Limits,
+    /// The value will be a `Value`, which has room for every key and no variants to get wrong.
+    keeps_unknown_keys: bool,
     /// Values that replace those of the reply, by path.
     pub patches: HashMap<&'a str, Json<'a>>,
     /// Paths to note in `parts`.
@@ -124,10 +126,11 @@ enum Found<'t> {
 }
 
 impl<'s, 'a> Aligner<'s, 'a> {
-    pub fn new(dialect: &'a Dialect, limits: Limits) -> Self {
+    pub fn new(dialect: &'a Dialect, limits: Limits, keeps_unknown_keys: bool) -> Self {
         Self {
             dialect,
             limits,
+            keeps_unknown_keys,
             patches: HashMap::new(),
             wanted: HashSet::new(),
             parts: HashMap::new(),

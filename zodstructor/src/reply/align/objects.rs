@@ -10,7 +10,7 @@ use crate::json::{Json, Type, quote};
 use crate::reply::MendKind;
 use crate::reply::spelling::{find, fold, is_near, knows};
 use crate::schema::wire::{self, Form, REST_KEY};
-use crate::shape::{Kind, Place, Presence, Shape};
+use crate::shape::{ANY_MAP, Kind, Place, Presence, Shape};
 use crate::validate::{Issue, IssueKind};
 
 type Member<'t> = (Json<'t>, Json<'t>);
@@ -57,6 +57,9 @@ impl<'s> Aligner<'s, '_> {
                 self.out.truncate(start);
                 self.entries(&Place::new(map), &others);
             }
+        } else if self.keeps_unknown_keys && !layout.closed {
+            self.tally.dropped_keys += others.len();
+            self.plainly(|aligner| aligner.entries(&Place::new(&ANY_MAP), &others));
         } else if !others.is_empty() {
             self.drop_unknown(&layout, &others);
         }

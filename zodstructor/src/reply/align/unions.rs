@@ -130,6 +130,9 @@ impl<'s> Aligner<'s, '_> {
         match (self.mending, json.is_container()) {
             // Serde takes the first variant that decodes.
             (false, _) => [tally.undecodable, 0, 0, 0],
+            (true, true) if self.keeps_unknown_keys => {
+                [tally.issues.min(1), tally.dropped_keys, tally.issues, tally.mends]
+            }
             (true, true) => [tally.dropped_keys, tally.issues, tally.undecodable, tally.mends],
             // A number that breaks a bound is not rescued by reading it as a string.
             (true, false) => [tally.mends, tally.issues, tally.undecodable, 0],
@@ -142,7 +145,7 @@ impl<'s> Aligner<'s, '_> {
     /// Serde refuses a struct that has a field twice. So if the value is an object that ignores
     /// unknown keys (`open`), it gets a field of the earlier variant twice.
     pub(super) fn steer(&mut self, choice: &Enum<'s>, chosen: usize, mark: Mark, open: Option<&'s Shape<'s>>) {
-        if self.quiet || !self.mending || self.tally.issues > mark.tally.issues {
+        if self.quiet || !self.mending || self.keeps_unknown_keys || self.tally.issues > mark.tally.issues {
             return;
         }
         let written = self.out[mark.out..].to_owned();
