@@ -31,10 +31,15 @@ pub struct Line {
     pub unit_price: f64,
 }
 
-pub const USER: &str = r#"{"name":"Ada Lovelace","age":36,"email":"ada.lovelace@example.com","tags":["admin","author","maths"]}"#;
+pub const USER: &str =
+    r#"{"name":"Ada Lovelace","age":36,"email":"ada.lovelace@example.com","tags":["admin","author","maths"]}"#;
 
 pub fn invoice(lines: u32) -> Invoice {
-    let line = |n| Line { description: format!("Replacement part number {n}"), quantity: n % 9 + 1, unit_price: f64::from(n % 500) + 0.25 };
+    let line = |n| Line {
+        description: format!("Replacement part number {n}"),
+        quantity: n % 9 + 1,
+        unit_price: f64::from(n % 500) + 0.25,
+    };
     Invoice { number: "A-1".into(), issued: "2026-03-14".into(), lines: (0..lines).map(line).collect() }
 }
 

@@ -16,7 +16,9 @@ fn serve(response: Vec<u8>) -> String {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let url = format!("http://{}/v1", listener.local_addr().unwrap());
     let response = &*response.leak();
-    std::thread::spawn(move || listener.incoming().flatten().for_each(|socket| drop(std::thread::spawn(move || answer(socket, response)))));
+    std::thread::spawn(move || {
+        listener.incoming().flatten().for_each(|socket| drop(std::thread::spawn(move || answer(socket, response))))
+    });
     url
 }
 
@@ -33,15 +35,27 @@ fn answer(socket: TcpStream, response: &[u8]) -> Option<()> {
 
 fn whole(reply: &str) -> String {
     let body = json!({"choices": [{"message": {"role": "assistant", "content": reply}, "finish_reason": "stop"}], "usage": {"prompt_tokens": 1, "completion_tokens": 1}}).to_string();
-    serve(format!("HTTP/1.1 200 OK\r\ncontent-type: application/json\r\ncontent-length: {}\r\n\r\n{body}", body.len()).into())
+    serve(
+        format!("HTTP/1.1 200 OK\r\ncontent-type: application/json\r\ncontent-length: {}\r\n\r\n{body}", body.len())
+            .into(),
+    )
 }
 
 /// Four bytes of the reply in each event, and each event in an HTTP chunk of its own.
 fn streamed(reply: &str) -> String {
     let event = |piece| json!({"id": "c1", "object": "chat.completion.chunk", "model": "m", "choices": [{"index": 0, "delta": {"content": piece}, "finish_reason": null}]});
-    let events = reply.as_bytes().chunks(4).map(|piece| event(str::from_utf8(piece).unwrap()).to_string()).chain(["[DONE]".to_owned()]);
+    let events = reply
+        .as_bytes()
+        .chunks(4)
+        .map(|piece| event(str::from_utf8(piece).unwrap()).to_string())
+        .chain(["[DONE]".to_owned()]);
     let chunks: String = events.map(|data| format!("{:x}\r\ndata: {data}\n\n\r\n", data.len() + 8)).collect();
-    serve(format!("HTTP/1.1 200 OK\r\ncontent-type: text/event-stream\r\ntransfer-encoding: chunked\r\n\r\n{chunks}0\r\n\r\n").into())
+    serve(
+        format!(
+            "HTTP/1.1 200 OK\r\ncontent-type: text/event-stream\r\ntransfer-encoding: chunked\r\n\r\n{chunks}0\r\n\r\n"
+        )
+        .into(),
+    )
 }
 
 fn main() {
@@ -60,11 +74,23 @@ fn main() {
     let (client, peer) = (ours(&url), theirs(&url));
     println!("One call with a 2 KB reply, in µs");
     println!("  reqwest     {:.0}", cpu(20, 100, || drain(&url)));
-    println!("  zodstructor {:.0}", cpu(20, 100, || runtime.block_on(Invoice::extract(&client, "Extract the record.")).unwrap()));
-    println!("  rstructor   {:.0}", cpu(20, 100, || runtime.block_on(peer.materialize::<Invoice>("Extract the record.")).unwrap()));
+    println!(
+        "  zodstructor {:.0}",
+        cpu(20, 100, || runtime.block_on(Invoice::extract(&client, "Extract the record.")).unwrap())
+    );
+    println!(
+        "  rstructor   {:.0}",
+        cpu(20, 100, || runtime.block_on(peer.materialize::<Invoice>("Extract the record.")).unwrap())
+    );
 
-    println!("\n{:<22} {:>10} {:>12} {:>12} {:>10}", "Streams, in ms", "reqwest", "stream", "extract_each", "rstructor");
-    for (one_string, bytes) in [false, true].into_iter().flat_map(|kind| [2_000, 20_000, 100_000, 200_000, 2_000_000].map(|bytes| (kind, bytes))) {
+    println!(
+        "\n{:<22} {:>10} {:>12} {:>12} {:>10}",
+        "Streams, in ms", "reqwest", "stream", "extract_each", "rstructor"
+    );
+    for (one_string, bytes) in [false, true]
+        .into_iter()
+        .flat_map(|kind| [2_000, 20_000, 100_000, 200_000, 2_000_000].map(|bytes| (kind, bytes)))
+    {
         let reply = invoice_json(bytes, one_string);
         let (url, list_url) = (streamed(&reply), streamed(&reply[reply.find('[').unwrap()..reply.len() - 1]));
         let (client, list_client, peer) = (ours(&url), ours(&list_url), theirs(&url));

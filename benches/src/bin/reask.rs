@@ -55,9 +55,7 @@ fn client(first: &Value) -> Client {
 }
 
 fn bookings() -> [(&'static str, Value); 4] {
-    let booking = |guest, reference, nights, arrival, email: Option<&str>, deposit: Option<f64>| {
-        json!({"guest": guest, "reference": reference, "nights": nights, "arrival": arrival, "email": email, "deposit": deposit})
-    };
+    let booking = |guest, reference, nights, arrival, email: Option<&str>, deposit: Option<f64>| json!({"guest": guest, "reference": reference, "nights": nights, "arrival": arrival, "email": email, "deposit": deposit});
     [
         (
             "Mara Lind (mara@example.com) arrives on 2027-05-14 for 3 nights. Reference BK-7720, deposit 120.50 paid.",
@@ -85,26 +83,52 @@ async fn main() {
         let (mut valid, mut right, mut usage) = (0, 0, Usage::default());
         for (text, expected) in bookings() {
             let digits = &expected["reference"].as_str().unwrap()[3..];
-            for (field, bad) in [("reference", json!(digits)), ("nights", json!(214)), ("arrival", json!("14/05/27")), ("email", json!("unknown")), ("deposit", json!(0))] {
+            for (field, bad) in [
+                ("reference", json!(digits)),
+                ("nights", json!(214)),
+                ("arrival", json!("14/05/27")),
+                ("email", json!("unknown")),
+                ("deposit", json!(0)),
+            ] {
                 let mut first = expected.clone();
                 first[field] = bad;
                 match Booking::extract(&client(&first), text).reask(form).max_tokens(200).with_report().await {
-                    Ok((booking, report)) => (valid, right, usage) = (valid + 1, right + u32::from(json!(booking) == expected), usage + report.usage),
+                    Ok((booking, report)) => {
+                        (valid, right, usage) =
+                            (valid + 1, right + u32::from(json!(booking) == expected), usage + report.usage)
+                    }
                     Err(error) => usage += error.usage(),
                 }
             }
         }
-        println!("{:<12} {valid:>6} {right:>6} {:>9} {:>10}", format!("{form:?}"), usage.input_tokens, usage.output_tokens);
+        println!(
+            "{:<12} {valid:>6} {right:>6} {:>9} {:>10}",
+            format!("{form:?}"),
+            usage.input_tokens,
+            usage.output_tokens
+        );
     }
 
     let good = invoice(50);
-    let text: String = good.lines.iter().map(|line| format!("{}: {} at {}\n", line.description, line.quantity, line.unit_price)).collect();
+    let text: String = good
+        .lines
+        .iter()
+        .map(|line| format!("{}: {} at {}\n", line.description, line.quantity, line.unit_price))
+        .collect();
     let mut first = json!(good);
     first["lines"][37]["quantity"] = json!(0);
     let (fixed, report) = Invoice::extract(&client(&first), text).with_report().await.unwrap();
 
     let url = std::env::var("TEST_LLAMA_SERVER").unwrap().replace("/v1", "/tokenize");
-    let tokens = reqwest::Client::new().post(url).body(json!({"content": json!(good).to_string()}).to_string()).send().await.unwrap().text().await.unwrap();
+    let tokens = reqwest::Client::new()
+        .post(url)
+        .body(json!({"content": json!(good).to_string()}).to_string())
+        .send()
+        .await
+        .unwrap()
+        .text()
+        .await
+        .unwrap();
     println!(
         "\nOne line of 50: {} output tokens (quantity {} for {}); the whole invoice is {}",
         report.usage.output_tokens,

@@ -48,7 +48,7 @@ impl<'v> Index<'v> {
         for (keyword, value) in keywords {
             match (keyword.as_str(), value) {
                 ("$anchor" | "$dynamicAnchor", Value::String(anchor)) => {
-                    drop(self.named.insert(format!("{base}#{anchor}"), schema))
+                    _ = self.named.insert(format!("{base}#{anchor}"), schema)
                 }
                 ("$ref", Value::String(_)) => drop(self.bases.insert(schema, Rc::clone(&base))),
                 _ => subschemas(keyword, value, |inner| self.add(inner, &base)),
