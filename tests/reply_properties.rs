@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use zodstructor::Structured;
 
-use crate::support::generate::{any, instance};
+use crate::support::generate::{any, instance, mutate};
 use crate::support::parse;
 use crate::support::types::for_all_types;
 
@@ -56,6 +56,58 @@ fn refuses_prefixes<T: Structured + DeserializeOwned + Serialize + Debug>() {
 #[test]
 fn no_proper_prefix_is_accepted() {
     for_all_types!(refuses_prefixes);
+}
+
+/// A comment changes nothing in a reply, and takes it off the fast path.
+fn fast_path_agrees<T: Structured + DeserializeOwned + Debug + PartialEq>() {
+    const AROUND: [&str; 12] = [
+        "",
+        "",
+        "",
+        "Here:\n```json\n",
+        "\n```\nIt's done.",
+        "\nnull\n",
+        "\n'",
+        "x",
+        "\n```json",
+        "\n7\n",
+        "\nHigh\n",
+        "</think>",
+    ];
+    let (schema, mut rng) = (parse(T::JSON_SCHEMA), Rng::with_seed(9));
+    let order: Vec<_> = T::JSON_SCHEMA.split('"').collect();
+    for _ in 0..300 {
+        let mut value = instance(&mut rng, &schema);
+        (0..rng.u8(..2)).for_each(|_| mutate(&mut rng, &mut value));
+        let (json, [before, after]) = (in_order(&value, &order), [0; 2].map(|_| rng.choice(AROUND).unwrap()));
+        if let Some(body) = json.strip_prefix(['{', '[']).filter(|body| body.len() > 1) {
+            let (fast, slow) = (format!("{before}{json}{after}"), format!("{before}{}/**/{body}{after}", &json[..1]));
+            assert_eq!(T::from_reply(&fast).ok(), T::from_reply(slow).ok(), "{fast}");
+        }
+    }
+}
+
+/// JSON with its keys in declaration order, as the fast path needs them.
+fn in_order(value: &Value, order: &[&str]) -> String {
+    match value {
+        Value::Array(items) => {
+            format!("[{}]", items.iter().map(|item| in_order(item, order)).collect::<Vec<_>>().join(","))
+        }
+        Value::Object(members) => {
+            let mut members: Vec<_> = members.iter().collect();
+            members.sort_by_key(|(key, _)| order.iter().position(|known| known == key));
+            let members = members
+                .into_iter()
+                .map(|(key, value)| format!("{}:{}", Value::from(key.as_str()), in_order(value, order)));
+            format!("{{{}}}", members.collect::<Vec<_>>().join(","))
+        }
+        _ => value.to_string(),
+    }
+}
+
+#[test]
+fn the_fast_path_gives_what_the_walker_gives() {
+    for_all_types!(fast_path_agrees);
 }
 
 #[test]

@@ -4,7 +4,7 @@ use serde::de::DeserializeOwned;
 
 use crate::call::IntoMessages;
 use crate::extract::{Client, Extract, ExtractEach};
-use crate::reply::decode::from_json;
+use crate::reply::decode::{Decode, from_json};
 use crate::reply::{Limits, Reader};
 use crate::schema::constant::{Draft, finish};
 use crate::schema::{Dialect, SchemaOptions};
@@ -113,10 +113,9 @@ pub trait Structured {
 
 pub(crate) fn read<T: Structured + DeserializeOwned>(reader: Reader<'_>, text: &str) -> Result<T, ValidationError> {
     let mut value = None;
-    match (reader.read(text, &[], &mut |json, scope| decode_into(&mut value, json, scope)).error, value) {
-        (None, Some(value)) => Ok(value),
-        (error, _) => Err(error.expect("a reading without issues has a value")),
-    }
+    let decode: Decode<'_> = &mut |json, scope| decode_into(&mut value, json, scope);
+    let error = reader.read_clean(text, decode).map_or_else(|| reader.read(text, &[], decode).error, |_| None);
+    error.map_or_else(|| Ok(value.expect("a reading without issues has a value")), Err)
 }
 
 fn issues_of<T: Structured + ?Sized>(value: &T, scope: Scope) -> Vec<Issue> {

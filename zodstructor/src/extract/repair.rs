@@ -14,28 +14,24 @@ use crate::schema;
 use crate::validate::{Pointer, ValidationError};
 
 /// The form of a re-ask.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Reask {
-    /// Asks for the bad parts only, after the model's reply if that is short.
-    #[default]
-    Parts,
-    /// Asks for the bad parts only, and does not show the reply.
+    /// Asks for the bad parts only, and does not show the model its reply, which it would copy.
     PartsAfresh,
+    /// Asks for the bad parts only, after the model's reply if that is short.
+    Parts,
     /// Asks for the whole value, after the model's reply.
     Whole,
     /// Asks for the whole value, lists its type again, and does not show the reply.
     WholeAfresh,
 }
 
-/// Each form that fails is followed by the next.
-const FORMS: [Reask; 4] = [Reask::Parts, Reask::PartsAfresh, Reask::Whole, Reask::WholeAfresh];
+/// In the order in which they are tried.
+const FORMS: [Reask; 4] = [Reask::PartsAfresh, Reask::Parts, Reask::Whole, Reask::WholeAfresh];
 /// A longer reply is not shown again: the issues and their surroundings say enough.
 const SHOWN_WITH_PARTS: usize = 2 << 10;
 const SHOWN_WITH_WHOLE: usize = 64 << 10;
-
-/// Input up to this size is said again after a reply that is shown.
-const REPEATED_INPUT: usize = 2 << 10;
 
 /// What is known after the replies so far.
 #[derive(Default)]
@@ -108,7 +104,7 @@ impl Repair {
     /// Adds the re-ask to `messages`, if there is a draft, and returns the schema to ask for.
     pub fn ask(
         &mut self,
-        first: Reask,
+        first: Option<Reask>,
         prepared: &Prepared,
         reader: Reader<'static>,
         messages: &mut Vec<Message>,
@@ -129,7 +125,9 @@ impl Repair {
         };
         let paths: Vec<_> = draft.error.issues().iter().map(|issue| issue.path.clone()).collect();
         let uses = |form: &Reask| self.sent.iter().filter(|sent| sent.0 == *form && sent.1 == paths).count();
-        let forms = FORMS.into_iter().cycle().skip_while(|form| *form != first).take(FORMS.len());
+        // Providers want a turn with tool calls or signed reasoning continued, not dropped.
+        let has_echo = self.turn.as_ref().is_some_and(|turn| turn.echo.is_some());
+        let forms = first.or(has_echo.then_some(Reask::Parts)).into_iter().chain(FORMS);
         let form = forms.filter(applies).min_by_key(uses).unwrap_or(Reask::WholeAfresh);
 
         let has_reply = matches!(form, Reask::Parts | Reask::Whole);
@@ -150,12 +148,7 @@ impl Repair {
         // A model goes by what it has read last, so the input comes after the issues.
         match (messages.last_mut().filter(|last| last.role == Role::User), self.turn.clone().filter(|_| has_reply)) {
             (Some(input), None) => prompt::prepend(input, &text),
-            (input, turn) => {
-                if let Some(input) = input.map(|input| input.text()).filter(|input| input.len() <= REPEATED_INPUT) {
-                    text.extend(["\n\n", &input]);
-                }
-                messages.extend(turn.into_iter().chain([Message::user(text)]));
-            }
+            (_, turn) => messages.extend(turn.into_iter().chain([Message::user(text)])),
         }
         schema
     }

@@ -18,8 +18,8 @@ use crate::call::{Deltas, Finish, Message, Mode, Reply, Request, Route};
 use crate::error::{Error, ErrorKind};
 use crate::json::excerpt;
 use crate::providers::erased::Call;
-use crate::reply::Reader;
 use crate::reply::decode::Decode;
+use crate::reply::{Mend, Reader};
 use crate::report::{Attempt, Report};
 use crate::validate::{IssueKind, ValidationError};
 
@@ -48,7 +48,7 @@ struct Open {
 
 /// What came of one reply.
 pub(super) enum Step {
-    /// The value is decoded, from this canonical JSON.
+    /// The value is decoded. In a stream, this is its canonical JSON.
     Done(String),
     /// The number of the re-ask that follows, and what was wrong.
     Retry(u32, ValidationError),
@@ -232,7 +232,7 @@ impl Run {
         let Some(Open { prepared, started, .. }) = &self.open else { unreachable!("a reply comes from an open call") };
         let (route, elapsed, asked_paths) = (prepared.route, started.elapsed(), self.repair.asked_paths());
         let (mends, json) = match &reply.finish {
-            Finish::Stop => self.repair.read(&reply, self.reader(route), decode),
+            Finish::Stop => self.read_finished(&reply, self.reader(route), decode),
             Finish::Faulty(reason) => {
                 self.repair.discard(ValidationError::whole(
                     IssueKind::NoAnswer,
@@ -284,6 +284,20 @@ impl Run {
                 ),
             )),
             (_, _, Some(error)) => self.retry(error),
+        }
+    }
+
+    fn read_finished(
+        &mut self,
+        reply: &Reply,
+        reader: Reader<'static>,
+        decode: Decode<'_>,
+    ) -> (Vec<Mend>, Option<String>) {
+        // Streams go on to use the canonical JSON, which the fast path does not make.
+        let may_hurry = self.deltas.is_none() && !self.repair.asks_for_parts();
+        match may_hurry.then(|| reader.read_clean(&reply.text, decode)).flatten() {
+            Some(is_surrounded) => (is_surrounded.then(Mend::surroundings).into_iter().collect(), Some(String::new())),
+            None => self.repair.read(reply, reader, decode),
         }
     }
 

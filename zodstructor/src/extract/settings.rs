@@ -18,7 +18,7 @@ pub(super) struct Settings {
     pub timeout: Option<Duration>,
     pub token_budget: Option<u64>,
     pub limits: Limits,
-    pub reask: Reask,
+    pub reask: Option<Reask>,
     pub on_retry: Option<OnRetry>,
 }
 
@@ -33,7 +33,7 @@ impl Default for Settings {
             timeout: None,
             token_budget: None,
             limits: Limits::default(),
-            reask: Reask::default(),
+            reask: None,
             on_retry: None,
         }
     }
@@ -71,7 +71,7 @@ macro_rules! setters {
 
         /// Sets the form of the first re-ask. One that fails is followed by another form.
         pub fn reask(mut self, form: $crate::Reask) -> Self {
-            self.settings().reask = form;
+            self.settings().reask = Some(form);
             self
         }
 

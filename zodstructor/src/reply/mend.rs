@@ -36,6 +36,10 @@ pub enum MendKind {
 }
 
 impl Mend {
+    pub(crate) fn surroundings() -> Self {
+        Self { path: Pointer::default(), kind: MendKind::Surroundings, detail: String::new() }
+    }
+
     /// Where it was.
     pub fn path(&self) -> &Pointer {
         &self.path

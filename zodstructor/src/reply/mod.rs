@@ -1,10 +1,12 @@
 //! From the text of a reply to a valid value, mending only what has exactly one reading.
 //!
 //! `scan` finds the JSON in the text, `choose` picks the answer among it, `align` holds that to the
-//! shape and writes it as canonical JSON, and serde decodes the result.
+//! shape and writes it as canonical JSON, and serde decodes the result. `clean` is a
+//! shortcut past all three for a reply that needs none of them.
 
 mod align;
 mod choose;
+mod clean;
 pub(crate) mod decode;
 mod limits;
 mod mend;

@@ -39,6 +39,12 @@ impl<'s, 'p> Place<'s, 'p> {
         Self::new(shape)
     }
 
+    /// Whether checks of an enclosing place may apply here.
+    pub fn inherits(&self) -> bool {
+        self.outer.is_some()
+    }
+
+    #[inline]
     pub const fn checks(&self) -> Checks<'s, 'p> {
         Checks { place: *self, pending: self.shape.checks, depth: 0, layers: 0 }
     }
@@ -125,6 +131,7 @@ pub(crate) struct Checks<'s, 'p> {
 
 impl<'s> Checks<'s, '_> {
     /// The next check of any depth, and the depth that would make it apply.
+    #[inline]
     const fn advance(&mut self) -> Option<(&'s Check<'s>, u8)> {
         loop {
             if let [check, rest @ ..] = self.pending {
@@ -145,6 +152,7 @@ impl<'s> Checks<'s, '_> {
     }
 
     #[allow(clippy::should_implement_trait, reason = "trait methods cannot be `const`")]
+    #[inline]
     pub const fn next(&mut self) -> Option<&'s Check<'s>> {
         while let Some((check, depth)) = self.advance() {
             if check.depth == depth {

@@ -7,7 +7,7 @@ use serde::{Serialize, Serializer};
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
-use crate::call::{Media, Message, Role, Source};
+use crate::call::Message;
 
 pub(in crate::providers) enum Node<'a> {
     /// Leaves its key out.
@@ -85,7 +85,9 @@ pub(in crate::providers) fn base64(bytes: &[u8]) -> String {
     ::base64::engine::general_purpose::STANDARD.encode(bytes)
 }
 
-pub(in crate::providers) fn data_url(media: &Media) -> Cow<'_, str> {
+#[cfg(feature = "openai")]
+pub(in crate::providers) fn data_url(media: &crate::Media) -> Cow<'_, str> {
+    use crate::Source;
     match &media.source {
         Source::Bytes(bytes) => format!("data:{};base64,{}", media.media_type, base64(bytes)).into(),
         Source::Url(url) => url.into(),
@@ -101,10 +103,11 @@ pub(in crate::providers) fn tool_results<C>(
 }
 
 /// All system messages as one text, for protocols that keep them apart.
+#[cfg(any(feature = "anthropic", feature = "gemini"))]
 pub(in crate::providers) fn system_text(messages: &[Message]) -> Option<String> {
     let texts: Vec<_> = messages
         .iter()
-        .filter(|message| message.role == Role::System)
+        .filter(|message| message.role == crate::Role::System)
         .map(Message::text)
         .filter(|text| !text.is_empty())
         .collect();

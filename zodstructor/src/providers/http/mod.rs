@@ -12,8 +12,11 @@ use std::fmt;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-#[allow(unused_imports, reason = "each protocol is a feature, and needs only some")]
-pub(super) use body::{Node, base64, data_url, object, system_text, tool_results};
+#[cfg(feature = "openai")]
+pub(super) use body::data_url;
+pub(super) use body::{Node, object, tool_results};
+#[cfg(any(feature = "anthropic", feature = "gemini"))]
+pub(super) use body::{base64, system_text};
 pub(super) use builder::http_provider;
 pub(super) use failure::Failure;
 use reqwest::Url;
