@@ -99,6 +99,10 @@ pub fn hostile_schemas() -> Vec<(Value, SchemaError)> {
         (chain(40, &|n| json!({"properties": {"a": link(n), "b": link(n)}})), SchemaError::TooLarge),
         (chain(10_000, &link), SchemaError::TooDeep),
         (chain(2, &|n| json!({"allOf": [link(n % 2)]})), SchemaError::EmptyCycle("#/$defs/0".into())),
+        (
+            json!({"items": link(0), "oneOf": [link(0)], "$defs": {"0": {"$ref": "#"}}}),
+            SchemaError::EmptyCycle("#".into()),
+        ),
         (link(7), SchemaError::DanglingReference("#/$defs/7".into())),
         (
             json!({"$ref": "https://example.com/a.json"}),
@@ -115,6 +119,19 @@ fn hostile_schemas_get_a_clear_error() {
         // Dropping a value nested this deep would overflow the stack.
         std::mem::forget(schema);
     }
+}
+
+#[test]
+fn merging_does_not_multiply_and_negated_recursion_loses_nothing() {
+    let nest = |inner| json!({"properties": {"a": {}, "b": {}}, "allOf": [{"additionalProperties": inner}]});
+    let schema = (0..25).fold(json!({"type": "string"}), |inner, _| nest(inner));
+    assert!(flatten(&schema).unwrap().to_string().len() < 10 * schema.to_string().len());
+
+    let node = json!({"required": ["id"], "properties": {"next": {"$ref": "#/$defs/node"}}});
+    assert!(
+        judge(&flatten(&json!({"not": {"$ref": "#/$defs/node"}, "$defs": {"node": node}})).unwrap())
+            .is_valid(&json!({}))
+    );
 }
 
 pub fn real_schemas() -> Vec<Value> {
@@ -197,8 +214,17 @@ fn random_schema(rng: &mut fastrand::Rng, depth: usize) -> Value {
                 json!({rng.choice(["a", "ab"]).unwrap(): inner(rng)}),
             ),
             7 | 8 => (
-                rng.choice(["additionalProperties", "unevaluatedProperties", "items", "not", "if", "then", "else"])
-                    .unwrap(),
+                rng.choice([
+                    "additionalProperties",
+                    "unevaluatedProperties",
+                    "unevaluatedItems",
+                    "items",
+                    "not",
+                    "if",
+                    "then",
+                    "else",
+                ])
+                .unwrap(),
                 inner(rng),
             ),
             _ => (
@@ -214,7 +240,7 @@ fn random_schema(rng: &mut fastrand::Rng, depth: usize) -> Value {
 #[test]
 fn merging_is_exact_and_flattening_loses_nothing() {
     let mut rng = fastrand::Rng::with_seed(1);
-    for _ in 0..1500 {
+    for _ in 0..3000 {
         let schema = random_schema(&mut rng, 0);
         let (before, merged, flat) =
             (validator(&schema), validator(&merge_all_of(&schema).unwrap()), judge(&flatten(&schema).unwrap()));

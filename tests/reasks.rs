@@ -116,6 +116,12 @@ async fn a_part_is_never_taken_for_the_whole() {
     }
     fails::<Vec<User>>(&[&format!("[{ADA}, {BAD_ADA}]"), ADA]).await;
     fails::<Filters>(&[r#"{"author": "A", "year": -1}"#, "{}"]).await;
+    let (mut long, mut short) = (invoice(9), invoice(9));
+    long.lines[3].quantity = 0;
+    short.lines = vec![short.lines.remove(3)];
+    fails::<Invoice>(&[&json!(long).to_string(), &json!(short).to_string()]).await;
+    let ticket = r#"{"title": "T", "priority": "soon", "assignee": "Rae", "resolved": true}"#;
+    fails::<Ticket>(&[ticket, r#"{"title": "T", "priority": "low", "resolved": true}"#]).await;
     fails::<Option<User>>(&[BAD_ADA, "null"]).await;
     fails::<Outline>(&[
         r#"{"title": "All the birds", "children": [{"title": "Owls", "children": []}, {"title": "Hawks"}]}"#,

@@ -176,7 +176,7 @@ fn comments_and_prose_that_change_the_meaning() {
         "Returning [] would mislead.",
         "[@]\nOr rather:\n```json\n",
     ]);
-    takes(&vec![ada()], &["[@]\nWith no users it would be `[]`.", "[\n// the first\n@\n]"]);
+    takes(&vec![ada()], &["[@]\nWith no users it would be `[]`.", "[\n// the first\n@\n// no more\n]"]);
     takes(&Vec::<User>::new(), &["The answer is [].", "Here it is: [] and that is all"]);
     refuses::<Priority>(&["High\n\nActually, it is very high."]);
 }

@@ -220,7 +220,12 @@ async fn no_item_is_dropped_or_yielded_twice() {
     let all = [Ok((1, 1)), Ok((2, 2)), Ok((1, 1)), Ok((3, 3))];
     assert_eq!(items(&[&first, r#"{"/1/y": 3}"#]).await, all);
     assert_eq!(items(&[&first, &first.replace("300", "3")]).await, all);
-    assert_eq!(items(&[&first, &first.replace("300", "3").replace(": 2}", ": 9}")]).await, all);
+    let reordered = r#"[{"x": 3, "y": 3}, {"x": 1, "y": 9}]"#;
+    assert_eq!(items(&[&format!("[{one}, {bad}]"), reordered]).await, [Ok((1, 1)), Err(ErrorKind::Invalid)]);
+    assert_eq!(
+        items(&[&format!(r#"{{"excluded": [{two}], "points": [{one}]}}"#), &format!("[{one}]")]).await,
+        [Ok((1, 1))]
+    );
     assert_eq!(items(&[&first]).await, [Ok((1, 1)), Ok((2, 2)), Ok((1, 1)), Err(ErrorKind::Invalid)]);
 
     for reply in [
@@ -236,4 +241,13 @@ async fn no_item_is_dropped_or_yielded_twice() {
         [Ok((1, 1)), Err(ErrorKind::Invalid)]
     );
     assert_eq!(items(&["[]"]).await, []);
+}
+
+#[tokio::test]
+async fn an_item_that_is_reworded_in_its_place_is_not_yielded_again() {
+    let bob = ADA.replace("Ada", "Bob").replace("ada@", "bob@");
+    let replies =
+        [format!("[{ADA}, {}]", bob.replace("36", "200")), format!("[{}, {bob}]", ADA.replace("Ada", "Ada L."))];
+    let users = User::extract_each(&Scripted::new(&[&replies[0], &replies[1]]).client(), "x");
+    assert_eq!(users.map(|user| user.unwrap().name).collect::<Vec<_>>().await, ["Ada", "Bob"]);
 }

@@ -95,7 +95,10 @@ impl Converter<'_> {
 
     fn structure(&mut self, keywords: &Keywords) -> Static {
         if let Some(link) = keywords.get("$ref").and_then(|reference| self.links.get(reference.as_str()?)) {
-            return Shape::new(Kind::Alias(*link));
+            // A link could not tell the model of properties that stand beside the reference.
+            let is_extended =
+                ["properties", "anyOf", "oneOf", "allOf"].iter().any(|keyword| keywords.contains_key(*keyword));
+            return if is_extended { ANY } else { Shape::new(Kind::Alias(*link)) };
         }
         if let Some(values) =
             keywords.get("const").map(std::slice::from_ref).or_else(|| Some(keywords.get("enum")?.as_array()?))

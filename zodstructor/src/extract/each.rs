@@ -14,7 +14,7 @@ use super::streamer::{Streamer, Tick};
 use super::{Client, Subject};
 use crate::call::Message;
 use crate::error::{Error, ErrorKind};
-use crate::json::{Json, Tree, fingerprint};
+use crate::json::{Json, Tree, Type, fingerprint, fingerprint_text};
 use crate::report::Report;
 use crate::structured::{Structured, decode_into};
 
@@ -46,9 +46,7 @@ impl<T: Structured + DeserializeOwned> ExtractEach<T> {
             let reading =
                 reader.read(&format!("[{text}]"), &[], &mut |json, scope| decode_into(&mut items, json, scope));
             let is_valid = reading.error.is_none();
-            self.ledger
-                .seen
-                .push(is_valid.then(|| Tree::of_valid(&reading.json).root().items().map(fingerprint).collect()));
+            self.ledger.seen.push(is_valid.then(|| reading.json[1..reading.json.len() - 1].to_owned()));
             self.ready.extend(items.filter(|_| is_valid).into_iter().flatten());
         }
     }
@@ -105,7 +103,7 @@ impl<T> fmt::Debug for ExtractEach<T> {
 /// Which items have been yielded.
 #[derive(Default)]
 struct Ledger {
-    /// For each item that closed, its fingerprint if it was yielded.
+    /// For each item that closed, its canonical JSON if it was yielded.
     seen: Vec<Option<String>>,
     /// A later reply may repeat what was yielded, so its items wait for its end.
     is_closed: bool,
@@ -121,19 +119,23 @@ impl Ledger {
 
     /// For each item of the valid list, whether it is yet to be yielded.
     fn settle(&self, list: Json<'_>) -> Result<Vec<bool>, Error> {
-        let mut unmatched: HashMap<&str, VecDeque<usize>> = HashMap::new();
-        for (index, print) in self.seen.iter().enumerate() {
-            print.iter().for_each(|print| unmatched.entry(print).or_default().push_back(index));
+        let mut unmatched: HashMap<_, VecDeque<_>> = HashMap::new();
+        for (index, json) in self.seen.iter().enumerate() {
+            json.iter().for_each(|json| unmatched.entry(fingerprint_text(json)).or_default().push_back((index, json)));
         }
-        let mut is_new: Vec<_> = list
-            .items()
-            .map(|item| unmatched.get_mut(&*fingerprint(item)).and_then(VecDeque::pop_front).is_none())
+        let items: Vec<_> = list.items().collect();
+        let mut is_new: Vec<_> = items
+            .iter()
+            .map(|item| unmatched.get_mut(&fingerprint(*item)).and_then(VecDeque::pop_front).is_none())
             .collect();
 
         // A list that is written again may reword an item in its place. Any other change leaves it open which items are new.
         let is_rewritten = self.is_closed && is_new.len() == self.seen.len();
-        for index in unmatched.into_values().flatten() {
-            if !(is_rewritten && std::mem::take(&mut is_new[index])) {
+        for (index, json) in unmatched.into_values().flatten() {
+            if !(is_rewritten
+                && is_mostly_the_same(Tree::of_valid(json).root(), items[index])
+                && std::mem::take(&mut is_new[index]))
+            {
                 return Err(Error::new(
                     ErrorKind::Invalid,
                     format!("the model's final list no longer holds item {index}, which was yielded already"),
@@ -142,4 +144,11 @@ impl Ledger {
         }
         Ok(is_new)
     }
+}
+
+fn is_mostly_the_same(old: Json<'_>, new: Json<'_>) -> bool {
+    let is_kept =
+        |(key, value): &(Json<'_>, Json<'_>)| new.get(&key.text()).map(fingerprint) == Some(fingerprint(*value));
+    let filled = old.members().filter(|(_, value)| value.ty() != Type::Null);
+    2 * filled.clone().filter(is_kept).count() > filled.count()
 }

@@ -1,6 +1,6 @@
 //! Asking for only the bad parts of an answer, and splicing them in.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use crate::call::{Mode, Route};
 use crate::json::{Json, Tree, Type};
@@ -64,9 +64,7 @@ impl Parts {
             }
         }
         let tree = Tree::of_valid(&draft.json);
-        if paths.len() > MAX_PARTS
-            || paths.iter().all(|path| path.keys().count() == 1) && untouched(tree.root(), &paths).next().is_none()
-        {
+        if paths.len() > MAX_PARTS || !has_rest(tree.root(), &paths) {
             return None;
         }
 
@@ -139,27 +137,47 @@ impl Parts {
             return false;
         }
         let (old, new) = (Tree::of_valid(&draft.json), Tree::of_valid(&reading.json));
-        let (old, new, paths) = (old.root(), new.root(), self.paths());
-        let keeps_the_rest = match new.ty() {
-            Type::Array => new.len() >= old.len() || new.len() >= untouched(old, &paths).count().max(paths.len() + 1),
-            _ => {
-                let mut rest = untouched(old, &paths).peekable();
-                new.ty() == Type::Object
-                    && (rest.peek().is_none()
-                        || rest.any(|key| new.get(&key).is_some_and(|value| value.ty() != Type::Null)))
-            }
-        };
+        let paths: Vec<Vec<_>> = self.0.iter().map(|part| part.path.keys().collect()).collect();
         // In a recursive type, one node is also a whole tree.
-        keeps_the_rest && (2 * reading.json.len() > draft.json.len() || !crate::schema::is_recursive(reader.shape))
+        keeps_the_rest(old.root(), new.root(), &paths.iter().map(Vec::as_slice).collect::<Vec<_>>())
+            && (2 * reading.json.len() > draft.json.len() || !crate::schema::is_recursive(reader.shape))
     }
 }
 
-/// The keys or indices of the root under which there is a value and nothing is asked for.
-fn untouched<'j>(root: Json<'j>, paths: &[Pointer]) -> impl Iterator<Item = String> + use<'j> {
-    let touched: HashSet<_> = paths.iter().filter_map(|path| path.keys().next()).collect();
-    let keys = root.members().filter(|(_, value)| value.ty() != Type::Null).map(|(key, _)| key.text().into_owned());
-    let indices = (0..if root.ty() == Type::Array { root.len() } else { 0 }).map(|index| index.to_string());
-    keys.chain(indices).filter(move |key| !touched.contains(key))
+/// Whether `new` still has what `old` had beside the `asked` paths, on every level down to them.
+fn keeps_the_rest(old: Json<'_>, new: Json<'_>, asked: &[&[String]]) -> bool {
+    if asked.iter().any(|path| path.is_empty()) {
+        return true;
+    }
+    let below = |key: &str| asked.iter().filter(|path| path[0] == key).map(|path| &path[1..]).collect::<Vec<_>>();
+    match (old.ty(), new.ty()) {
+        (Type::Object, Type::Object) => {
+            let members: HashMap<_, _> = new.members().map(|(key, value)| (key.text(), value)).collect();
+            old.members().all(|(key, old)| match (below(&key.text()), members.get(&key.text())) {
+                (asked, new) if asked.is_empty() => is_blank(old) || new.is_some_and(|new| new.ty() != Type::Null),
+                (asked, Some(new)) => keeps_the_rest(old, *new, &asked),
+                (asked, None) => asked.iter().any(|path| path.is_empty()),
+            })
+        }
+        (Type::Array, Type::Array) if new.len() >= old.len() => {
+            old.items().zip(new.items()).enumerate().all(|(index, (old, new))| {
+                let asked = below(&index.to_string());
+                asked.is_empty() || keeps_the_rest(old, new, &asked)
+            })
+        }
+        _ => false,
+    }
+}
+
+fn is_blank(json: Json<'_>) -> bool {
+    json.ty() == Type::Null || (json.is_container() && json.len() == 0)
+}
+
+/// Whether the root has a value that is not asked for in full.
+fn has_rest(root: Json<'_>, paths: &[Pointer]) -> bool {
+    let is_asked = |key: &str| paths.iter().any(|path| path.keys().eq([key]));
+    let has_member = root.members().any(|(key, value)| value.ty() != Type::Null && !is_asked(&key.text()));
+    has_member || (root.ty() == Type::Array && (0..root.len()).any(|index| !is_asked(&index.to_string())))
 }
 
 /// The key of a part is its path. The parameters of tools must have plainer names.

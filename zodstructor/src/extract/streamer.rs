@@ -61,7 +61,9 @@ impl Streamer {
         }
         let Some(watcher) = &mut self.watcher else { return };
         watcher.push(piece);
-        if watcher.is_hopeless() && self.outcome.is_none() {
+        // With no re-ask left to gain time for, a late `</think>` gets its chance.
+        let may_reask = self.run.report.attempts.len() < self.run.settings.max_retries as usize;
+        if (watcher.is_over_limit() || (watcher.is_hopeless() && may_reask)) && self.outcome.is_none() {
             self.outcome = Some(Ok(Reply::new(watcher.text())));
             self.pieces.clear();
         }

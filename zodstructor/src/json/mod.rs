@@ -7,12 +7,14 @@ mod decimal;
 mod fingerprint;
 mod lexer;
 mod parser;
+mod placeholder;
 mod string;
 mod tree;
 
 pub(crate) use decimal::Decimal;
 pub(crate) use fingerprint::{fingerprint, fingerprint_text};
 pub(crate) use lexer::{Type, classify, is_number, opens_string};
-pub(crate) use parser::{Fault, Parser, Progress, Sink, stands_for_omission};
+pub(crate) use parser::{Fault, Parser, Progress, Sink};
+pub(crate) use placeholder::stands_for_omission;
 pub(crate) use string::{Unescaper, excerpt, quote, unquote};
 pub(crate) use tree::{Json, Tree};

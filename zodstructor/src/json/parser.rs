@@ -4,6 +4,7 @@ use std::fmt;
 use std::ops::Range;
 
 use super::lexer::{Lexer, Token, Type, classify};
+use super::placeholder::{stands_for_omission, starts_with_ellipsis, words_of};
 
 /// Receives a value in the order in which it is written.
 pub(crate) trait Sink {
@@ -169,7 +170,12 @@ impl Parser {
                 return Err(Fault::Expected("quotes inside a string to be escaped"));
             }
         }
-        if !in_object && before.ends_with('\n') && self.expect != (Expect::Member { after_comma: false }) {
+        let says_it_ends = ["no ", "end "].iter().any(|start| words_of(comment).starts_with(start));
+        if !in_object
+            && !says_it_ends
+            && before.ends_with('\n')
+            && self.expect != (Expect::Member { after_comma: false })
+        {
             self.last = Last::Remark;
         }
         if stands_for_omission(comment, in_object) { Err(Fault::Placeholder) } else { Ok(()) }
@@ -219,31 +225,4 @@ impl Parser {
         self.expect = Expect::Separator;
         Ok(())
     }
-}
-
-fn starts_with_ellipsis(text: &str) -> bool {
-    text.starts_with("..") || text.starts_with('…')
-}
-
-/// Whether a comment says that members were left out.
-pub(crate) fn stands_for_omission(comment: &str, in_object: bool) -> bool {
-    const OMISSIONS: &[&str] = &["for brevity", "and so on", "rest omitted", "omitted here"];
-    const LIST_WORDS: &[&str] =
-        &["more", "remaining", "rest", "etc", "omitted", "truncated", "others", "continues", "continued"];
-    const MEMBERS: &[&str] =
-        &["items", "entries", "lines", "rows", "fields", "keys", "elements", "records", "results", "properties"];
-
-    let text = comment.trim_matches(|c: char| c.is_whitespace() || "/*#()[]".contains(c)).to_lowercase();
-    let words: Vec<_> = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
-    let has = |known: &[&str]| words.iter().any(|word| known.contains(word));
-    let has_ellipsis = text.contains("...") || text.contains('…');
-    let is_counted = words.windows(2).any(|pair| pair[0].parse::<u64>().is_ok() && LIST_WORDS.contains(&pair[1]));
-    let is_terse = words.len() <= 3 && words.last().is_some_and(|last| LIST_WORDS.contains(last));
-    let speaks_of_rest = has(LIST_WORDS) || (has(&["other", "additional", "further"]) && has(MEMBERS));
-    starts_with_ellipsis(&text)
-        || OMISSIONS.iter().any(|phrase| text.contains(phrase))
-        || (has_ellipsis && !in_object)
-        || (speaks_of_rest
-            && !text.starts_with("no ")
-            && (has_ellipsis || has(MEMBERS) || is_counted || is_terse || !in_object))
 }

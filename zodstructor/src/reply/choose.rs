@@ -9,7 +9,8 @@ use super::align::{Aligner, Answer};
 use super::resemble::{is_schema, resembles, resembles_directly};
 use super::scan::{End, Finds, Scanner, Status};
 use super::spelling::{fold, knows};
-use crate::json::{Fault, Json, Sink, Tree, Type, fingerprint, fingerprint_text, stands_for_omission};
+use super::surroundings::{is_continued, is_fragment};
+use crate::json::{Fault, Json, Sink, Tree, Type, fingerprint, fingerprint_text};
 use crate::shape::{Kind, Shape};
 use crate::validate::{IssueKind, ValidationError};
 
@@ -94,7 +95,7 @@ impl<'t> Candidates<'t> {
             End::InsideReasoning => {
                 (IssueKind::CutOff, "the reply is cut off inside its reasoning, before any answer".to_owned())
             }
-            End::TooDeep => (IssueKind::Limit, too_deep(limits)),
+            End::TooDeep => (IssueKind::Limit, limits.too_deep()),
         };
         Err(ValidationError::whole(kind, &message, None))
     }
@@ -324,33 +325,6 @@ fn members(json: Json<'_>) -> impl Iterator<Item = (String, String)> {
     json.members().map(|(key, value)| (fold(&key.text()), fingerprint(value)))
 }
 
-/// Whether the text around a value shows it to be part of a larger one.
-fn is_fragment(before: &str, after: &str) -> bool {
-    let is_closed_again = after.starts_with(']') || (after.starts_with('}') && !before.ends_with('{'));
-    let is_before_key =
-        after.strip_prefix(',').and_then(|rest| rest.trim_start().strip_prefix('"')).is_some_and(|rest| {
-            rest[..rest.floor_char_boundary(200)]
-                .split_once('"')
-                .is_some_and(|(_, rest)| rest.trim_start().starts_with(':'))
-        });
-    let is_after_member = before.strip_suffix("\":").is_some_and(|rest| {
-        rest[rest.ceil_char_boundary(rest.len().saturating_sub(200))..]
-            .rsplit_once('"')
-            .is_some_and(|(rest, _)| rest.trim_end().ends_with([',', '{']))
-    });
-    is_closed_again || is_before_key || is_after_member
-}
-
-/// Whether the text after the lines of a list stands for more of them.
-fn is_continued(after: &str) -> bool {
-    let start = after[..after.floor_char_boundary(200)].lines().next().unwrap_or_default();
-    start.starts_with(['.', '…', '/', '#', '(']) && stands_for_omission(start, false)
-}
-
 fn two_answers() -> ValidationError {
     ValidationError::whole(IssueKind::Ambiguous, "expected exactly one answer", Some("two that differ"))
-}
-
-pub(super) fn too_deep(limits: Limits) -> String {
-    format!("expected nesting within the depth limit of {} (`Limits::depth`)", limits.depth)
 }

@@ -15,6 +15,10 @@ impl Default for Limits {
 }
 
 impl Limits {
+    pub(super) fn too_deep(self) -> String {
+        format!("expected nesting within the depth limit of {} (`Limits::depth`)", self.depth)
+    }
+
     /// Sets the most bytes of one reply, up to 2 GiB.
     #[must_use]
     pub fn reply_bytes(self, bytes: usize) -> Self {

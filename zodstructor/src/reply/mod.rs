@@ -14,6 +14,7 @@ mod reader;
 mod resemble;
 mod scan;
 mod spelling;
+mod surroundings;
 mod watch;
 
 pub use limits::Limits;

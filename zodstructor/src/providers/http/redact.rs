@@ -5,6 +5,9 @@ use super::Http;
 /// A key is known by this many of its bytes, because servers and excerpts cut it short.
 const TELLING_LEN: usize = 8;
 
+/// Anything shorter is a placeholder such as `test`, and removing it would garble ordinary words.
+const SHORTEST: usize = 6;
+
 impl Http {
     pub fn redact(&self, text: &mut String) {
         let url = self.base_url.as_ref().ok();
@@ -30,7 +33,7 @@ impl Http {
 
 fn remove(secret: &str, text: &mut String) {
     let start = &secret[..secret.ceil_char_boundary(TELLING_LEN.min(secret.len()))];
-    if start.len() < 4 || !text.contains(start) {
+    if start.len() < SHORTEST || !text.contains(start) {
         return;
     }
     let (mut clean, mut rest) = (String::with_capacity(text.len()), text.as_str());

@@ -42,7 +42,7 @@ impl Http {
                 length
             };
             let mut failure = match self.send(&request).await {
-                Ok(response) => match self.decode::<D>(response, limit, &mut text).await {
+                Ok(response) => match self.decode::<D>(response, limit, deltas.is_some(), &mut text).await {
                     Ok(decoded) => return Ok(decoded),
                     Err(failure) => failure,
                 },
@@ -157,14 +157,20 @@ impl Http {
         &self,
         response: Response,
         limit: usize,
+        wants_stream: bool,
         text: &mut impl FnMut(&str) -> usize,
     ) -> Result<(Reply, bool), Failure> {
         let mut decoder = D::default();
         let body_limit = limit.saturating_mul(2).saturating_add(ENVELOPE);
-        let streamed = response
+        let content_type = response
             .headers()
             .get(CONTENT_TYPE)
-            .is_some_and(|ty| ty.as_bytes().to_ascii_lowercase().starts_with(b"text/event-stream"));
+            .and_then(|ty| ty.to_str().ok())
+            .unwrap_or_default()
+            .to_ascii_lowercase();
+        // Some servers answer a request for a stream with a whole body, and some proxies mislabel a stream.
+        let streamed = content_type.starts_with("text/event-stream")
+            || (wants_stream && (content_type.is_empty() || content_type.starts_with("text/plain")));
         if streamed {
             let (mut events, mut length) = (Events::default(), 0);
             let mut chunks = pin!(response.bytes_stream());

@@ -9,12 +9,14 @@ mod layout;
 mod lists;
 mod maps;
 mod objects;
+mod record;
 mod reshape;
 mod scalars;
 mod unions;
 
 use std::collections::{HashMap, HashSet};
 
+use self::record::{Mark, Tally};
 use super::{Limits, Mend, MendKind};
 use crate::json::{Json, Type, excerpt, quote};
 use crate::schema::Dialect;
@@ -36,9 +38,6 @@ pub(crate) struct Part<'s> {
     /// Where its value stands in the canonical JSON.
     pub span: std::ops::Range<usize>,
 }
-
-/// The most bytes of issues, and of mends, that are kept. Further ones are only counted.
-const RECORD_BUDGET: usize = 16 << 20;
 
 pub(super) struct Aligner<'s, 'a> {
     dialect: &'a Dialect,
@@ -72,26 +71,6 @@ pub(super) struct Aligner<'s, 'a> {
     choices: HashMap<(usize, usize), Option<unions::Choice>>,
     issue_bytes: usize,
     mend_bytes: usize,
-}
-
-#[derive(Clone, Copy, Default)]
-pub(super) struct Tally {
-    pub issues: usize,
-    /// Issues that serde would raise too.
-    pub undecodable: usize,
-    mends: usize,
-    dropped_keys: usize,
-    /// Tells one set of dropped keys from another.
-    dropped_ids: usize,
-}
-
-/// A state to return to.
-#[derive(Clone, Copy)]
-struct Mark {
-    out: usize,
-    issues: usize,
-    mends: usize,
-    tally: Tally,
 }
 
 /// An answer that a trial found valid.
@@ -351,78 +330,5 @@ impl<'s, 'a> Aligner<'s, 'a> {
             self.sizes.insert(self.path.0.clone(), size);
             self.refined = true;
         }
-    }
-
-    #[cold]
-    fn raise(&mut self, undecodable: bool, issue: impl FnOnce(&Self) -> Issue) {
-        self.tally.issues += 1;
-        self.tally.undecodable += usize::from(undecodable);
-        if !self.quiet && (self.issue_bytes < RECORD_BUDGET || self.issues.is_empty()) {
-            let issue = issue(self);
-            self.issue_bytes += size_of::<Issue>() + issue.path.0.len() + issue.message.len();
-            self.issues.push(issue);
-        }
-    }
-
-    /// Raises an issue in place of a value.
-    fn reject(&mut self, kind: IssueKind, found: Option<&str>, message: impl FnOnce() -> String) {
-        self.out.push_str("null");
-        self.raise(true, |aligner| Issue::new(aligner.path.clone(), kind, &message(), found));
-    }
-
-    /// Rejects a value that is of another sort altogether.
-    fn mismatch(&mut self, place: &Place<'s, '_>, json: Json<'_>) {
-        self.misfit = json.id();
-        self.reject(IssueKind::Type, Some(json.source()), || format!("expected {}", expected::expected(place)));
-    }
-
-    #[cold]
-    pub fn mend(&mut self, kind: MendKind, detail: &str) {
-        self.tally.mends += 1;
-        if !self.quiet && (self.mend_bytes < RECORD_BUDGET || kind == MendKind::Caught) {
-            let mend = Mend { path: self.path.clone(), kind, detail: excerpt(detail, 120) };
-            self.mend_bytes += size_of::<Mend>() + mend.path.0.len() + mend.detail.len();
-            self.mends.push(mend);
-        }
-    }
-
-    #[inline]
-    fn mark(&self) -> Mark {
-        Mark { out: self.out.len(), issues: self.issues.len(), mends: self.mends.len(), tally: self.tally }
-    }
-
-    fn rewind(&mut self, mark: Mark) {
-        self.out.truncate(mark.out);
-        self.issues.truncate(mark.issues);
-        self.mends.truncate(mark.mends);
-        self.tally = mark.tally;
-    }
-
-    /// Counts what `read` would find, and leaves no trace of it.
-    fn trial(&mut self, read: impl FnOnce(&mut Self)) -> Tally {
-        let (mark, was_quiet) = (self.mark(), self.quiet);
-        (self.quiet, self.tally, self.misfit) = (true, Tally::default(), 0);
-        read(self);
-        let tally = self.tally;
-        self.rewind(mark);
-        self.quiet = was_quiet;
-        tally
-    }
-
-    /// Runs `read` on a tree that is about to be dropped, whose ids must not be remembered.
-    fn on_other_tree<R>(&mut self, read: impl FnOnce(&mut Self) -> R) -> R {
-        let choices = std::mem::take(&mut self.choices);
-        let result = read(self);
-        self.choices = choices;
-        result
-    }
-
-    /// Runs `read` with no mends and no wire forms, to see canonical JSON as serde will.
-    fn as_serde<R>(&mut self, read: impl FnOnce(&mut Self) -> R) -> R {
-        let saved = (self.mending, self.dialect);
-        (self.mending, self.dialect) = (false, &Dialect::GENERIC);
-        let result = self.on_other_tree(read);
-        (self.mending, self.dialect) = saved;
-        result
     }
 }

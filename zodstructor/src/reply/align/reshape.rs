@@ -4,7 +4,6 @@ use super::maps::listed_entries;
 use super::{Aligner, Leeway};
 use crate::json::{Fault, Json, Progress, Tree, Type};
 use crate::reply::MendKind;
-use crate::reply::choose::too_deep;
 use crate::reply::resemble::is_encoded;
 use crate::reply::spelling::{fold, has_key, is_near, knows};
 use crate::schema::Dialect;
@@ -141,7 +140,7 @@ impl<'s> Aligner<'s, '_> {
     pub(super) fn bad_encoding(&mut self, progress: Progress, json: Json<'_>) {
         let limits = self.limits;
         match progress {
-            Progress::Failed(Fault::TooDeep) => self.reject(IssueKind::Limit, None, || too_deep(limits)),
+            Progress::Failed(Fault::TooDeep) => self.reject(IssueKind::Limit, None, || limits.too_deep()),
             Progress::Incomplete => self.reject(IssueKind::Type, Some(json.source()), || {
                 "expected complete JSON; that in the string is cut off".to_owned()
             }),

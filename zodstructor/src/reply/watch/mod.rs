@@ -18,6 +18,7 @@ pub(crate) struct Watcher {
     scanner: Scanner,
     state: State,
     max_bytes: usize,
+    is_over_limit: bool,
 }
 
 struct State {
@@ -58,13 +59,14 @@ impl Watcher {
             scanner: Scanner::new(reader.limits.depth, false),
             state,
             max_bytes: reader.limits.reply_bytes,
+            is_over_limit: false,
         }
     }
 
     pub fn push(&mut self, piece: &str) {
         self.text.push_str(piece);
         let end = self.scanner.advance(&self.text, false, &mut Feed { text: &self.text, state: &mut self.state });
-        self.state.is_hopeless |= end == End::TooDeep || self.text.len() > self.max_bytes;
+        self.is_over_limit |= end == End::TooDeep || self.text.len() > self.max_bytes;
         if end == End::InsideValue {
             self.state.partial.grow(&self.text[self.scanner.cut_token()..]);
         }
@@ -89,6 +91,10 @@ impl Watcher {
         self.state.closed_items.drain(..).map(|span| &self.text[span])
     }
 
+    pub fn is_over_limit(&self) -> bool {
+        self.is_over_limit
+    }
+
     /// Whether no continuation can make the reply valid, nor any part of it worth keeping.
     pub fn is_hopeless(&self) -> bool {
         self.state.is_hopeless
@@ -102,7 +108,7 @@ struct Feed<'a> {
 
 impl Feed<'_> {
     fn close_item(&mut self, span: Range<usize>) {
-        if self.state.lead != Lead::Prose && !self.state.has_listed {
+        if self.state.lead != Lead::Prose && !self.state.has_listed && !self.state.partial.is_under_odd_key() {
             self.state.closed_items.push(span);
         }
     }

@@ -90,6 +90,11 @@ impl Partial {
         self.path.is_empty() && matches!(self.frames.last(), Some(Frame { role: Role::List(_), is_object: false, .. }))
     }
 
+    /// Whether the value stands under a key that may turn out to be no wrapper, such as `error`.
+    pub fn is_under_odd_key(&self) -> bool {
+        self.frames.iter().any(|frame| frame.key.as_ref().is_some_and(|key| key != ROOT_KEY))
+    }
+
     /// Whether the current candidate holds a real value of the type.
     pub fn has_content(&self) -> bool {
         self.has_content

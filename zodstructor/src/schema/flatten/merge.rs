@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use super::walk::{Holds, holds, subschemas_mut};
+use super::walk::{Holds, check_depth, holds, subschemas_mut};
 use crate::json::fingerprint_text;
 
 type Keywords = Map<String, Value>;
@@ -73,8 +73,8 @@ fn merge_keywords(mut merged: Keywords, mut second: Keywords) -> Option<Keywords
     for group in GROUPS.into_iter().filter(|group| has_any(&merged, group)).chain(clashes.then_some(&OBJECT[..])) {
         leftover.extend(group.iter().filter_map(|keyword| second.remove_entry(*keyword)));
     }
-    if has_any(&merged, &ARRAY) && has_any(&second, &ARRAY) {
-        merge_arrays(&mut merged, &mut second);
+    if has_any(&merged, &ARRAY) && has_any(&second, &ARRAY) && !merge_arrays(&mut merged, &mut second) {
+        leftover.extend(ARRAY.iter().filter_map(|keyword| second.remove_entry(*keyword)));
     }
 
     for (keyword, new) in second {
@@ -130,6 +130,10 @@ fn merge_objects(first: &mut Keywords, second: &mut Keywords) -> bool {
     if rests.iter().any(Option::is_some) && (first.contains_key(OBJECT[1]) || second.contains_key(OBJECT[1])) {
         return false;
     }
+    // Each name gets a copy of the other side's rest, and nested copies would multiply.
+    if rests.iter().flatten().any(is_large) {
+        return false;
+    }
     for keyword in &OBJECT[..2] {
         merge_members(first, second, keyword, rests.clone());
     }
@@ -161,19 +165,30 @@ fn merge_members(first: &mut Keywords, second: &mut Keywords, keyword: &str, res
     first.insert(keyword.to_owned(), members.into());
 }
 
-fn merge_arrays(first: &mut Keywords, second: &mut Keywords) {
+/// Moves the array keywords of `second` into `first`, unless that would make many copies of a large schema.
+fn merge_arrays(first: &mut Keywords, second: &mut Keywords) -> bool {
+    let has = |keyword| first.contains_key(keyword) || second.contains_key(keyword);
+    let (has_positions, has_rest) = (has(ARRAY[0]), has(ARRAY[1]));
+    if has_positions && [&*first, &*second].into_iter().filter_map(|keywords| keywords.get(ARRAY[1])).any(is_large) {
+        return false;
+    }
     let [(mut old, old_rest), (mut new, new_rest)] = [&mut *first, second].map(|keywords| {
         let positions =
             if let Some(Value::Array(positions)) = keywords.remove(ARRAY[0]) { positions } else { Vec::new() };
         (positions, keywords.remove(ARRAY[1]).unwrap_or(true.into()))
     });
     let len = old.len().max(new.len());
-    old.resize(len, old_rest.clone());
-    new.resize(len, new_rest.clone());
+    old.resize_with(len, || old_rest.clone());
+    new.resize_with(len, || new_rest.clone());
     first.extend(
         (len > 0).then(|| (ARRAY[0].to_owned(), old.into_iter().zip(new).map(|(old, new)| merge(old, new)).collect())),
     );
-    first.extend(Some((ARRAY[1].to_owned(), merge(old_rest, new_rest))).filter(|(_, rest)| *rest != true));
+    first.extend(has_rest.then(|| (ARRAY[1].to_owned(), merge(old_rest, new_rest))));
+    true
+}
+
+fn is_large(schema: &Value) -> bool {
+    !check_depth(schema).is_ok_and(|size| size <= 50)
 }
 
 pub(super) fn type_names(ty: &Value) -> impl Iterator<Item = &str> + Clone {

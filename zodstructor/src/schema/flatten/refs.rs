@@ -24,12 +24,13 @@ pub(super) fn resolve(root: &Value) -> Result<Value> {
         root,
         draft,
         index: Index::new(root, draft),
-        open: HashMap::new(),
+        open: HashSet::new(),
         sizes: HashMap::new(),
-        recursive: HashSet::new(),
+        recursive: HashMap::new(),
         definitions: Vec::new(),
     };
-    resolver.measure_target(root, "#", 0, 0)?;
+    resolver.measure_target(root, 0)?;
+    resolver.recursive.values().try_for_each(|target| resolver.check_content(target))?;
 
     let mut flat = resolver.expand(root, 0)?;
     let mut definitions = Map::new();
@@ -46,12 +47,12 @@ struct Resolver<'v> {
     root: &'v Value,
     draft: Draft,
     index: Index<'v>,
-    /// The targets being measured, and how many properties and items had been entered before each.
-    open: HashMap<*const Value, usize>,
+    /// The targets being measured.
+    open: HashSet<*const Value>,
     /// The number of values that each target expands to.
     sizes: HashMap<*const Value, usize>,
     /// Enough targets to break every cycle.
-    recursive: HashSet<*const Value>,
+    recursive: HashMap<*const Value, &'v Value>,
     definitions: Vec<(String, &'v Value)>,
 }
 
@@ -68,26 +69,44 @@ impl<'v> Resolver<'v> {
     }
 
     /// Finds the cycles and the size of the result, so that a blow-up is refused before any of it is built.
-    fn measure_target(&mut self, target: &'v Value, reference: &str, entered: usize, depth: usize) -> Result<usize> {
+    fn measure_target(&mut self, target: &'v Value, depth: usize) -> Result<usize> {
         let address = std::ptr::from_ref(target);
-        match (self.open.get(&address), self.sizes.get(&address)) {
-            (Some(before), _) if *before == entered => Err(SchemaError::EmptyCycle(reference.to_owned())),
-            (Some(_), _) => {
-                self.recursive.insert(address);
-                Ok(1)
-            }
-            (_, Some(size)) => Ok(if self.recursive.contains(&address) { 1 } else { *size }),
-            _ => {
-                self.open.insert(address, entered);
-                let size = self.measure(target, entered, depth)?;
-                self.open.remove(&address);
-                self.sizes.insert(address, size);
-                Ok(size)
-            }
+        if !self.open.insert(address) {
+            self.recursive.insert(address, target);
+            return Ok(1);
         }
+        let size = match self.sizes.get(&address) {
+            Some(_) if self.recursive.contains_key(&address) => 1,
+            Some(size) => *size,
+            None => self.measure(target, depth)?,
+        };
+        self.open.remove(&address);
+        self.sizes.entry(address).or_insert(size);
+        Ok(size)
     }
 
-    fn measure(&mut self, schema: &'v Value, entered: usize, depth: usize) -> Result<usize> {
+    /// Fails if `start` leads back to itself without entering a property or an item.
+    fn check_content(&self, start: &'v Value) -> Result<()> {
+        let (mut pending, mut seen) = (vec![start], HashSet::new());
+        while let Some(schema) = pending.pop() {
+            let keywords = schema.as_object().filter(|_| seen.insert(std::ptr::from_ref(schema)));
+            for (keyword, value) in keywords.into_iter().flat_map(|keywords| self.keywords(keywords)) {
+                match value.as_str().filter(|_| keyword == "$ref") {
+                    Some(reference) => match self.index.target(schema, reference)? {
+                        target if std::ptr::eq(target, start) => {
+                            return Err(SchemaError::EmptyCycle(reference.to_owned()));
+                        }
+                        target => pending.push(target),
+                    },
+                    None if is_in_place(keyword) => subschemas(keyword, value, |inner| pending.push(inner)),
+                    None => {}
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn measure(&mut self, schema: &'v Value, depth: usize) -> Result<usize> {
         let Value::Object(keywords) = schema else { return Ok(1) };
         if depth > MAX_DEPTH {
             return Err(SchemaError::TooDeep);
@@ -96,14 +115,11 @@ impl<'v> Resolver<'v> {
         for (keyword, value) in self.keywords(keywords) {
             match (keyword.as_str(), value) {
                 ("$ref", Value::String(reference)) => {
-                    size = Ok(size?
-                        + self.measure_target(self.index.target(schema, reference)?, reference, entered, depth + 1)?)
+                    size = Ok(size? + self.measure_target(self.index.target(schema, reference)?, depth + 1)?)
                 }
                 _ if holds(keyword) == Holds::Data => size = Ok(size? + check_depth(value)?),
                 _ => subschemas(keyword, value, |inner| {
-                    size = size.clone().and_then(|size| {
-                        Ok(size + self.measure(inner, entered + usize::from(!is_in_place(keyword)), depth + 1)?)
-                    });
+                    size = size.clone().and_then(|size| Ok(size + self.measure(inner, depth + 1)?));
                 }),
             }
         }
@@ -121,7 +137,7 @@ impl<'v> Resolver<'v> {
                 (_, Value::String(reference)) if keyword == "$ref" => {
                     let target = self.index.target(schema, reference)?;
                     // The root is written out even when it is recursive, so that its type shows.
-                    if !self.recursive.contains(&std::ptr::from_ref(target))
+                    if !self.recursive.contains_key(&std::ptr::from_ref(target))
                         || (depth == 0 && std::ptr::eq(schema, self.root))
                     {
                         inlined = Some(self.expand(target, depth + 1)?);

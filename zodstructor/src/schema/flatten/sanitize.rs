@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::merge::identity;
-use super::walk::{is_negated, subschemas_mut};
+use super::walk::{is_in_place, is_negated, subschemas_mut};
 
 /// The keywords that [`flatten`](super::flatten) strips.
 pub const UNSUPPORTED_SCHEMA_KEYS: &[&str] = &[
@@ -24,23 +24,11 @@ pub const UNSUPPORTED_SCHEMA_KEYS: &[&str] = &[
     "const",
 ];
 
-const ANNOTATIONS: &[&str] = &[
-    "$schema",
-    "$id",
-    "$comment",
-    "$anchor",
-    "$dynamicAnchor",
-    "contentEncoding",
-    "contentMediaType",
-    "contentSchema",
-    "deprecated",
-    "readOnly",
-    "writeOnly",
-    "examples",
-    "title",
-    "description",
-    "default",
-];
+/// Whether a keyword can make a value invalid.
+fn asserts(keyword: &str) -> bool {
+    let is_note = matches!(keyword, "title" | "description" | "default") || UNSUPPORTED_SCHEMA_KEYS.contains(&keyword);
+    !is_note || matches!(keyword, "$dynamicRef" | "propertyNames" | "const")
+}
 
 /// Keywords that would refuse more once the first of their pair is gone.
 const DEPENDANTS: [(&str, &str); 5] = [
@@ -80,7 +68,9 @@ fn clean(schema: &mut Value, strip: &[&str], negated: bool) -> bool {
     }
 
     let negations: Vec<_> = keywords.keys().filter(|keyword| is_negated(keyword, keywords)).cloned().collect();
-    let (mut loosened, mut removed) = (false, Vec::new());
+    // The target of a reference is loosened where it stands, unaware of the negation.
+    let (mut loosened, mut removed) = (negated && keywords.contains_key("$ref"), Vec::new());
+    let mut branch_loosened = false;
     keywords.retain(|keyword, value| {
         let (is_negation, mut inner_loosened) = (negations.contains(keyword), false);
         let is_stripped = strip.contains(&keyword.as_str());
@@ -88,11 +78,13 @@ fn clean(schema: &mut Value, strip: &[&str], negated: bool) -> bool {
             subschemas_mut(keyword, value, |_, inner| inner_loosened |= clean(inner, strip, negated || is_negation));
         }
         loosened |= inner_loosened;
+        branch_loosened |= inner_loosened && is_in_place(keyword);
         let goes = is_stripped || (is_negation && inner_loosened);
-        removed.extend((goes && !ANNOTATIONS.contains(&keyword.as_str())).then(|| keyword.clone()));
+        removed.extend((goes && asserts(keyword)).then(|| keyword.clone()));
         !goes
     });
-    if removed.iter().any(|keyword| keyword != "propertyNames") {
+    // What is gone, here or in a branch, no longer counts as evaluated.
+    if branch_loosened || removed.iter().any(|keyword| keyword != "propertyNames") {
         let dependants = DEPENDANTS
             .iter()
             .filter(|(first, _)| removed.iter().any(|keyword| keyword == first))

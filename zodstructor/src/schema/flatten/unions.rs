@@ -10,7 +10,7 @@ pub(super) fn simplify(schema: &mut Value) {
     while let Some((branches, keywords)) = take_union(schema) {
         let (nulls, mut others): (Vec<_>, Vec<_>) = branches.into_iter().partition(is_null);
         if others.is_empty() {
-            others = nulls.into_iter().take(1).collect();
+            others = nulls;
         } else {
             nullable |= !nulls.is_empty() && admits_null(keywords);
         }
