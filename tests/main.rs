@@ -5,6 +5,8 @@
 
 mod agreement;
 mod attributes;
+#[cfg(feature = "blocking")]
+mod blocking;
 mod diagnostics;
 #[cfg(feature = "dynamic")]
 mod dynamic;
@@ -24,3 +26,4 @@ mod schemas;
 mod streaming;
 mod suite;
 mod support;
+mod verbatim;

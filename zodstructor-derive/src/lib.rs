@@ -35,7 +35,8 @@ use proc_macro::TokenStream;
         serde,
         starts_with,
         structured,
-        unique
+        unique,
+        verbatim
     )
 )]
 pub fn derive_structured(input: TokenStream) -> TokenStream {

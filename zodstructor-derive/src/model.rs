@@ -108,7 +108,8 @@ pub struct Check {
 pub enum Rule {
     /// The name of the library's `Rule` variant, and its operand.
     Limit(&'static str, Limit),
-    Unique,
+    /// The name of a variant of the library's `Rule` that has no operand.
+    Flag(&'static str),
     /// The name of a constant in the library's `formats`.
     Format(String),
     Pattern(Pattern),

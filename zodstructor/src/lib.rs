@@ -29,7 +29,7 @@ pub use error::{Error, ErrorKind};
 pub use extract::{Client, Event, Extract, ExtractEach, ExtractStream, Reask, WithReport};
 pub use partial::Partial;
 pub use providers::Provider;
-pub use reply::{Limits, Mend, MendKind};
+pub use reply::{Citation, Limits, Mend, MendKind};
 pub use report::{Attempt, Report};
 pub use schema::SchemaOptions;
 pub use structured::{Structured, decodes_as};

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use crate::call::{Mode, Usage};
-use crate::reply::Mend;
+use crate::reply::{Citation, Mend};
 use crate::validate::{Issue, Pointer};
 
 /// What an extraction took, call by call.
@@ -12,6 +12,8 @@ use crate::validate::{Issue, Pointer};
 pub struct Report {
     /// Each reply of the model, in order.
     pub attempts: Vec<Attempt>,
+    /// Where each `#[verbatim]` value of the result stands in the input.
+    pub citations: Vec<Citation>,
     /// The sum over all attempts.
     pub usage: Usage,
     /// From the first poll to the end.

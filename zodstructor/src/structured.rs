@@ -89,7 +89,7 @@ pub trait Structured {
     where
         Self: DeserializeOwned,
     {
-        read(Reader { shape: Self::SHAPE.get(), judge: None, dialect: &Dialect::GENERIC, limits }, text)
+        read(Reader { grounds: None, shape: Self::SHAPE.get(), judge: None, dialect: &Dialect::GENERIC, limits }, text)
     }
 
     /// Asks a model for a value of this type, and asks again until it is valid.
@@ -111,7 +111,7 @@ pub trait Structured {
     }
 }
 
-pub(crate) fn read<T: Structured + DeserializeOwned>(reader: Reader<'_>, text: &str) -> Result<T, ValidationError> {
+pub(crate) fn read<T: Structured + DeserializeOwned>(reader: Reader<'_, '_>, text: &str) -> Result<T, ValidationError> {
     let mut value = None;
     let decode: Decode<'_> = &mut |json, scope| decode_into(&mut value, json, scope);
     let error = reader.read_clean(text, decode).map_or_else(|| reader.read(text, &[], decode).error, |_| None);

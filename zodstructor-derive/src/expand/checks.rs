@@ -35,7 +35,10 @@ fn check(check: &Check) -> TokenStream {
             let (variant, operand) = (Ident::new(variant, Span::call_site()), limit(operand));
             quote!(#variant(#operand))
         }
-        Rule::Unique => quote!(Unique),
+        Rule::Flag(variant) => {
+            let variant = Ident::new(variant, Span::call_site());
+            quote!(#variant)
+        }
         Rule::Format(name) => {
             let name = Ident::new(name, Span::call_site());
             quote!(Format(&__z::formats::#name))

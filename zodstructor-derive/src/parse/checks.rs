@@ -24,6 +24,7 @@ pub const NAMES: &[&str] = &[
     "pattern",
     "starts_with",
     "unique",
+    "verbatim",
 ];
 
 const FORMATS: &[&str] = &[
@@ -51,14 +52,15 @@ const FORMATS: &[&str] = &[
 pub fn check(meta: &Meta, depth: usize, checks: &mut Vec<Check>, errors: &mut Accumulator) {
     let name = meta.path().get_ident().map(ToString::to_string).unwrap_or_default();
     let span = meta.path().span();
+    let flag = Rule::Flag(if name == "unique" { "Unique" } else { "Verbatim" });
     let parsed = match (name.as_str(), meta) {
         ("each", Meta::List(list)) => {
             let inner = errors
                 .handle(list.parse_args_with(Punctuated::<Meta, Token![,]>::parse_terminated).map_err(Into::into));
             return inner.iter().flatten().for_each(|meta| check(meta, depth + 1, checks, errors));
         }
-        ("unique", Meta::Path(_)) => Ok((Rule::Unique, None)),
-        ("unique", Meta::List(list)) => list.parse_args_with(message).map(|message| (Rule::Unique, message)),
+        ("unique" | "verbatim", Meta::Path(_)) => Ok((flag, None)),
+        ("unique" | "verbatim", Meta::List(list)) => list.parse_args_with(message).map(|message| (flag, message)),
         (name, _) if !NAMES.contains(&name) => Err(unknown("check", name, span, NAMES)),
         (name, Meta::List(list)) if !list.tokens.is_empty() => {
             list.parse_args_with(|input: ParseStream<'_>| Ok((rule(name, input)?, trailing_message(input)?)))

@@ -84,6 +84,7 @@ impl DynamicSchema {
     pub fn from_reply(&self, text: impl AsRef<str>) -> Result<Value, ValidationError> {
         read(
             Reader {
+                grounds: None,
                 shape: self.0.subject.shape,
                 judge: self.0.subject.judge,
                 dialect: &Dialect::GENERIC,

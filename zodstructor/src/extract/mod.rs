@@ -1,9 +1,12 @@
 //! The client, and the engine that asks, reads and asks again.
 
+#[cfg(feature = "blocking")]
+mod blocking;
 mod client;
 mod each;
 mod feedback;
 mod future;
+mod input;
 mod parts;
 mod prompt;
 mod repair;

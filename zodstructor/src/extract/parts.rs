@@ -42,7 +42,7 @@ pub(super) enum Response {
 
 impl Parts {
     /// The smallest parts that hold all issues, if that leaves something good to keep.
-    pub fn of(draft: &Draft, reader: Reader<'static>, route: Route) -> Option<Self> {
+    pub fn of(draft: &Draft, reader: Reader<'static, '_>, route: Route) -> Option<Self> {
         let issues = draft.error.issues();
         if draft.json.is_empty() || draft.error.omitted() > 0 || issues.len() > 16 * MAX_PARTS {
             return None;
@@ -104,7 +104,7 @@ impl Parts {
     }
 
     /// Sorts a reply. Taking a part for the whole would lose all the rest, so what could be either is neither.
-    pub fn sort(&self, text: &str, draft: &Draft, reader: Reader<'static>) -> Response {
+    pub fn sort(&self, text: &str, draft: &Draft, reader: Reader<'static, '_>) -> Response {
         let patches =
             self.with_shape(|shape| Reader { shape, ..reader }.find(text, |json| self.patches(json, reader.shape)));
         match patches {
@@ -131,7 +131,7 @@ impl Parts {
     }
 
     /// Whether a reply answers more than was asked: it has what the draft had outside the parts.
-    fn is_whole(&self, text: &str, draft: &Draft, reader: Reader<'static>) -> bool {
+    fn is_whole(&self, text: &str, draft: &Draft, reader: Reader<'static, '_>) -> bool {
         let reading = reader.read(text, &[], &mut |_, _| Ok(Vec::new()));
         if reading.json.is_empty() {
             return false;

@@ -9,7 +9,7 @@ use super::parts::{Draft, Parts, Response};
 use super::prompt::{self, Prepared};
 use crate::call::{Message, Reply, Role};
 use crate::reply::decode::Decode;
-use crate::reply::{Mend, Reader, Reading};
+use crate::reply::{Citation, Mend, Reader, Reading};
 use crate::schema;
 use crate::validate::{Pointer, ValidationError};
 
@@ -19,7 +19,7 @@ use crate::validate::{Pointer, ValidationError};
 pub enum Reask {
     /// Asks for the bad parts only, and does not show the model its reply, which it would copy.
     PartsAfresh,
-    /// Asks for the bad parts only, after the model's reply if that is short.
+    /// Asks for the bad parts only, after the model's reply.
     Parts,
     /// Asks for the whole value, after the model's reply.
     Whole,
@@ -30,14 +30,17 @@ pub enum Reask {
 /// In the order in which they are tried.
 const FORMS: [Reask; 4] = [Reask::PartsAfresh, Reask::Parts, Reask::Whole, Reask::WholeAfresh];
 /// A longer reply is not shown again: the issues and their surroundings say enough.
-const SHOWN_WITH_PARTS: usize = 2 << 10;
-const SHOWN_WITH_WHOLE: usize = 64 << 10;
+const LONGEST_SHOWN: usize = 64 << 10;
+/// A longer turn is not worth its tokens before a cheaper form has been tried.
+const LONGEST_CONTINUED: usize = 2 << 10;
 
 /// What is known after the replies so far.
 #[derive(Default)]
 pub(super) struct Repair {
+    /// Those of the valid value, once there is one.
+    pub citations: Vec<Citation>,
     draft: Option<Draft>,
-    /// The model's turn that holds the draft, until a later reply changes the draft.
+    /// The draft as a turn of the model, if it can be shown.
     turn: Option<Message>,
     /// The parts that the open request asks for.
     asked: Option<Parts>,
@@ -59,7 +62,12 @@ impl Repair {
     }
 
     /// Reads a reply, as parts of the draft or as a new one. Returns the mends, and the canonical JSON if it is valid.
-    pub fn read(&mut self, reply: &Reply, reader: Reader<'static>, decode: Decode<'_>) -> (Vec<Mend>, Option<String>) {
+    pub fn read(
+        &mut self,
+        reply: &Reply,
+        reader: Reader<'static, '_>,
+        decode: Decode<'_>,
+    ) -> (Vec<Mend>, Option<String>) {
         let response =
             self.asked.take().zip(self.draft.as_ref()).map(|(parts, draft)| parts.sort(&reply.text, draft, reader));
         let (text, patches) = match (response, self.draft.take()) {
@@ -74,13 +82,18 @@ impl Repair {
             }
             _ => (None, Vec::new()),
         };
-        let Reading { error, mends, json } = reader.read(text.as_ref().unwrap_or(&reply.text), &patches, decode);
-        let Some(error) = error else { return (mends, Some(json)) };
-        // No provider takes an empty turn.
-        let is_shown = text.is_none() && !reply.text.trim().is_empty();
+        let Reading { error, mends, citations, json } =
+            reader.read(text.as_ref().unwrap_or(&reply.text), &patches, decode);
+        let Some(error) = error else {
+            self.citations = citations;
+            return (mends, Some(json));
+        };
         // A signature covers the messages before it, and earlier re-asks are not sent again.
         let echo = reply.echo.clone().filter(|_| self.sent.is_empty());
-        self.turn = is_shown.then(|| Message { echo, ..Message::assistant(&reply.text) });
+        let shown = if text.is_some() { &json } else { &reply.text };
+        // No provider takes an empty turn.
+        self.turn = (!shown.trim().is_empty() && shown.len() <= LONGEST_SHOWN)
+            .then(|| Message { echo, ..Message::assistant(shown) });
         self.draft = Some(Draft { text: text.unwrap_or_else(|| reply.text.clone()), patches, json, error });
         (mends, None)
     }
@@ -106,7 +119,7 @@ impl Repair {
         &mut self,
         first: Option<Reask>,
         prepared: &Prepared,
-        reader: Reader<'static>,
+        reader: Reader<'static, '_>,
         messages: &mut Vec<Message>,
     ) -> Arc<RawValue> {
         let mut schema = Arc::clone(&prepared.schema);
@@ -116,17 +129,17 @@ impl Repair {
             .map(|parts| (parts.with_shape(|shape| schema::write(shape, reader.shape, dialect)), parts));
         let parts = parts.filter(|(written, _)| written.fits);
 
-        let can_show = |limit| self.turn.is_some() && draft.text.len() <= limit;
         let applies = |form: &Reask| match form {
-            Reask::Parts => parts.is_some() && can_show(SHOWN_WITH_PARTS),
+            Reask::Parts => parts.is_some() && self.turn.is_some(),
             Reask::PartsAfresh => parts.is_some(),
-            Reask::Whole => can_show(SHOWN_WITH_WHOLE),
+            Reask::Whole => self.turn.is_some(),
             Reask::WholeAfresh => true,
         };
         let paths: Vec<_> = draft.error.issues().iter().map(|issue| issue.path.clone()).collect();
         let uses = |form: &Reask| self.sent.iter().filter(|sent| sent.0 == *form && sent.1 == paths).count();
         // Providers want a turn with tool calls or signed reasoning continued, not dropped.
-        let has_echo = self.turn.as_ref().is_some_and(|turn| turn.echo.is_some());
+        let has_echo =
+            self.turn.as_ref().is_some_and(|turn| turn.echo.is_some()) && draft.text.len() <= LONGEST_CONTINUED;
         let forms = first.or(has_echo.then_some(Reask::Parts)).into_iter().chain(FORMS);
         let form = forms.filter(applies).min_by_key(uses).unwrap_or(Reask::WholeAfresh);
 

@@ -10,6 +10,7 @@ use futures_timer::Delay;
 use web_time::Instant;
 
 use super::client::{Client, Shared};
+use super::input::Input;
 use super::prompt::Prepared;
 use super::repair::Repair;
 use super::settings::Settings;
@@ -30,7 +31,7 @@ pub(super) struct Run {
     pub deltas: Option<Deltas>,
     shared: Arc<Shared>,
     subject: Subject,
-    messages: Vec<Message>,
+    input: Arc<Input>,
     repair: Repair,
     /// The routes that have failed, in this run or, in `Auto`, before it.
     ruled_out: Vec<Route>,
@@ -62,7 +63,7 @@ impl Run {
             deltas: None,
             shared: Arc::clone(&client.shared),
             subject,
-            messages,
+            input: Arc::new(Input::new(messages)),
             repair: Repair::default(),
             ruled_out: Vec::new(),
             open: None,
@@ -108,7 +109,7 @@ impl Run {
             self.ruled_out = self.shared.ruled_out(self.settings.model.as_ref(), &self.subject);
         }
         match self.settings.temperature {
-            _ if self.messages.is_empty() => {
+            _ if self.input.messages.is_empty() => {
                 Err(Error::new(ErrorKind::Configuration, "there are no messages to extract from"))
             }
             Some(temperature) if !temperature.is_finite() => {
@@ -133,8 +134,9 @@ impl Run {
         }
 
         let prepared = self.route().ok_or_else(|| self.no_route())?;
-        let mut messages = prepared.messages(&self.messages);
-        let schema = self.repair.ask(self.settings.reask, &prepared, self.reader(prepared.route), &mut messages);
+        let mut messages = prepared.messages(&self.input.messages);
+        let schema =
+            self.repair.ask(self.settings.reask, &prepared, self.reader(prepared.route, &self.input), &mut messages);
         let request = Request {
             model: self.settings.model.as_deref().map(str::to_owned),
             messages,
@@ -194,17 +196,16 @@ impl Run {
     }
 
     /// The reader for the open call, unless that asks only for parts.
-    pub fn whole_reader(&self) -> Option<Reader<'static>> {
-        self.open.as_ref().filter(|_| !self.repair.asks_for_parts()).map(|open| self.reader(open.prepared.route))
+    pub fn whole_reader(&self) -> Option<Reader<'static, '_>> {
+        self.open
+            .as_ref()
+            .filter(|_| !self.repair.asks_for_parts())
+            .map(|open| self.reader(open.prepared.route, &self.input))
     }
 
-    fn reader(&self, route: Route) -> Reader<'static> {
-        Reader {
-            shape: self.subject.shape,
-            judge: self.subject.judge,
-            dialect: route.dialect,
-            limits: self.settings.limits,
-        }
+    fn reader<'i>(&self, route: Route, input: &'i Input) -> Reader<'static, 'i> {
+        let Subject { shape, judge, .. } = self.subject;
+        Reader { grounds: Some(input), shape, judge, dialect: route.dialect, limits: self.settings.limits }
     }
 
     /// Reads what the open call gave, and ends the run or prepares a re-ask.
@@ -232,7 +233,7 @@ impl Run {
         let Some(Open { prepared, started, .. }) = &self.open else { unreachable!("a reply comes from an open call") };
         let (route, elapsed, asked_paths) = (prepared.route, started.elapsed(), self.repair.asked_paths());
         let (mends, json) = match &reply.finish {
-            Finish::Stop => self.read_finished(&reply, self.reader(route), decode),
+            Finish::Stop => self.read_finished(&reply, self.reader(route, &Arc::clone(&self.input)), decode),
             Finish::Faulty(reason) => {
                 self.repair.discard(ValidationError::whole(
                     IssueKind::NoAnswer,
@@ -260,6 +261,7 @@ impl Run {
             && !attempt.reply.trim().is_empty()
             && !attempt.reply.contains(['{', '['])
             && matches!(&attempt.issues[..], [issue] if issue.kind == IssueKind::NoAnswer);
+        self.report.citations = std::mem::take(&mut self.repair.citations);
         self.report.usage += attempt.usage;
         self.report.attempts.push(attempt);
 
@@ -290,7 +292,7 @@ impl Run {
     fn read_finished(
         &mut self,
         reply: &Reply,
-        reader: Reader<'static>,
+        reader: Reader<'static, '_>,
         decode: Decode<'_>,
     ) -> (Vec<Mend>, Option<String>) {
         // Streams go on to use the canonical JSON, which the fast path does not make.

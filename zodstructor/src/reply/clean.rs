@@ -13,7 +13,7 @@ use crate::schema::wire::{self, ROOT_KEY};
 use crate::shape::{Enum, Field, Kind, MAX_LAYERS, Place, Rule, Shape, Tagging};
 use crate::validate::{Leaf, Number, Scope};
 
-impl Reader<'_> {
+impl Reader<'_, '_> {
     /// Decodes a reply that needs no mend inside its value. Says whether text stood around that.
     pub fn read_clean(&self, text: &str, decode: Decode<'_>) -> Option<bool> {
         let (core, nullable) = self.shape.peel();
@@ -236,5 +236,8 @@ impl<'t> Scan<'t> {
 
 #[inline]
 fn passes(place: &Place<'_, '_>, leaf: Leaf<'_>) -> Option<()> {
-    place.checks().all(|check| !matches!(check.rule, Rule::Unique) && leaf.passes(&check.rule, place)).then_some(())
+    place
+        .checks()
+        .all(|check| !matches!(check.rule, Rule::Unique | Rule::Verbatim) && leaf.passes(&check.rule, place))
+        .then_some(())
 }

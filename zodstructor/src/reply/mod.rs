@@ -8,6 +8,7 @@ mod align;
 mod choose;
 mod clean;
 pub(crate) mod decode;
+mod grounds;
 mod limits;
 mod mend;
 mod reader;
@@ -17,6 +18,8 @@ mod spelling;
 mod surroundings;
 mod watch;
 
+pub use grounds::Citation;
+pub(crate) use grounds::{Grounds, Location};
 pub use limits::Limits;
 pub use mend::{Mend, MendKind};
 pub(crate) use reader::{Judge, Patch, Reader, Reading};

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::align::{Aligner, Answer, Part};
 use super::choose::Candidates;
 use super::decode::{self, Decode};
-use super::{Limits, Mend, MendKind};
+use super::{Citation, Grounds, Limits, Mend, MendKind};
 use crate::json::{Json, Tree};
 use crate::schema::Dialect;
 use crate::schema::wire;
@@ -14,7 +14,9 @@ use crate::validate::{Issue, Pointer, Scope, ValidationError};
 
 /// Reads replies of one shape, asked for in one dialect.
 #[derive(Clone, Copy)]
-pub(crate) struct Reader<'s> {
+pub(crate) struct Reader<'s, 'i> {
+    /// The input that `#[verbatim]` values must occur in, if there is one.
+    pub grounds: Option<&'i dyn Grounds>,
     pub shape: &'s Shape<'s>,
     /// For a run-time schema, which says more than its shape and keeps unknown keys.
     pub judge: Option<&'s dyn Judge>,
@@ -39,11 +41,12 @@ pub(crate) struct Patch {
 pub(crate) struct Reading {
     pub error: Option<ValidationError>,
     pub mends: Vec<Mend>,
+    pub citations: Vec<Citation>,
     /// The answer as canonical JSON, with `null` for what could not be read. Empty if there is no answer.
     pub json: String,
 }
 
-impl<'s> Reader<'s> {
+impl<'s> Reader<'s, '_> {
     pub fn read(&self, text: &str, patches: &[Patch], decode: Decode<'_>) -> Reading {
         // The shape of a run-time schema may be narrower than the schema, and must not mend what is valid.
         let has_wire_forms = !self.dialect.free_json || wire::wraps_root(self.shape, self.dialect);
@@ -58,7 +61,7 @@ impl<'s> Reader<'s> {
 
     fn read_shaped(&self, text: &str, patches: &[Patch], decode: Decode<'_>) -> Reading {
         let aligned = self.align(text, patches, HashSet::new(), |aligner| {
-            let Aligner { out: json, mut issues, mends, tally, refined, sizes, .. } = aligner;
+            let Aligner { out: json, mut issues, mends, citations, tally, refined, sizes, .. } = aligner;
             let omitted = tally.issues - issues.len();
             if let Some(judge) = self.judge.filter(|_| tally.undecodable == 0) {
                 let known: HashSet<_> = issues.iter().map(|issue| issue.path.clone()).collect();
@@ -78,9 +81,19 @@ impl<'s> Reader<'s> {
                     Err(_) => {}
                 }
             }
-            Reading { error: (!issues.is_empty()).then_some(ValidationError { issues, omitted }), mends, json }
+            Reading {
+                error: (!issues.is_empty()).then_some(ValidationError { issues, omitted }),
+                mends,
+                citations,
+                json,
+            }
         });
-        aligned.unwrap_or_else(|error| Reading { error: Some(error), mends: Vec::new(), json: String::new() })
+        aligned.unwrap_or_else(|error| Reading {
+            error: Some(error),
+            mends: Vec::new(),
+            citations: Vec::new(),
+            json: String::new(),
+        })
     }
 
     /// Those of the `wanted` paths that a patch could replace.
@@ -107,7 +120,7 @@ impl<'s> Reader<'s> {
         let candidates = Candidates::scan(text, self.shape, self.limits)?;
         let mut aligner = Aligner::new(self.dialect, self.limits, self.judge.is_some());
         aligner.patches = patches.iter().zip(&trees).map(|(patch, tree)| (patch.path.as_str(), tree.root())).collect();
-        aligner.wanted = wanted;
+        (aligner.wanted, aligner.grounds) = (wanted, self.grounds);
 
         let chosen = candidates.choose(self.shape, &mut aligner)?;
         for (kind, applies) in [(MendKind::Surroundings, chosen.surrounded), (MendKind::Syntax, chosen.lenient)] {

@@ -23,8 +23,8 @@ enum Statement<'s> {
     /// The keyword is taken, so it goes into `allOf`.
     Further(Option<&'s str>),
     Words,
-    /// Bounds are stated once, as a range.
-    Range,
+    /// Bounds are stated once, as a range, and `verbatim` is no matter for a schema.
+    Elsewhere,
 }
 
 impl<'s> Stater<'s> {
@@ -35,7 +35,8 @@ impl<'s> Stater<'s> {
     const fn state(&mut self, rule: &Rule<'s>) -> Statement<'s> {
         let complete = self.dialect.complete;
         let stated = match *rule {
-            Rule::Min(_) | Rule::Max(_) | Rule::Gt(_) | Rule::Lt(_) | Rule::Length(_) => return Statement::Range,
+            Rule::Min(_) | Rule::Max(_) | Rule::Gt(_) | Rule::Lt(_) | Rule::Length(_) => return Statement::Elsewhere,
+            Rule::Verbatim => return Statement::Elsewhere,
             _ if self.mute => false,
             Rule::Pattern(pattern) => return self.pattern(pattern.source),
             Rule::Format(format) => match format.keyword {

@@ -55,6 +55,7 @@ impl<'s> Writer<'s, '_, '_> {
                 Rule::Unique => "uniqueItems",
                 Rule::Format(_) => "format pattern",
                 Rule::Pattern(_) => "pattern",
+                Rule::Verbatim => "verbatim",
             });
             if let Rule::Pattern(pattern) = check.rule {
                 self.out.key("source");

@@ -59,6 +59,8 @@ pub enum Rule<'a> {
     NonZero,
     /// No item twice.
     Unique,
+    /// Occurs in the input of an extraction.
+    Verbatim,
     /// A string in this format.
     Format(&'a Format<'a>),
     /// A string that matches.

@@ -41,6 +41,7 @@ impl Rule<'_> {
             (Self::MultipleOf(limit), _) => ("a multiple of ", limit),
             (Self::NonZero, _) => return out.push("not 0"),
             (Self::Unique, _) => return out.push("no duplicates"),
+            (Self::Verbatim, _) => return out.push("a value that occurs in the input"),
             (Self::Format(format), _) => return out.push(format.noun),
             (Self::Pattern(pattern), _) => return out.push(pattern.phrase),
         };

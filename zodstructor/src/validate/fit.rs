@@ -37,6 +37,9 @@ const fn misfit(all: &Place<'_, '_>, earlier: &Place<'_, '_>, rule: &Rule<'_>, d
         }
         (Rule::Format(_), _) if has_two_formats(earlier) => "this string already has another format",
         (Rule::Unique, _) if !matches!(kind, Kind::List(_)) => "`unique` applies only to a list",
+        (Rule::Verbatim, Measure::Items | Measure::Entries | Measure::Nothing) => {
+            "`verbatim` applies to a string or a number; for items, use `#[each(verbatim)]`"
+        }
         (Rule::MultipleOf(_), Measure::Number | Measure::Decimal) => return None,
         (Rule::MultipleOf(_), _) => "`multiple_of` applies only to a number",
         (Rule::Length(_), _) if !measure.is_size() => {

@@ -113,7 +113,7 @@ impl Leaf<'_> {
         }
     }
 
-    fn decimal(self) -> Option<Decimal> {
+    pub fn decimal(self) -> Option<Decimal> {
         match self {
             Self::Number(number) => Decimal::parse(&number.to_string()),
             Self::Text(text) => Decimal::parse(text),

@@ -17,10 +17,10 @@ mod unions;
 use std::collections::{HashMap, HashSet};
 
 use self::record::{Mark, Tally};
-use super::{Limits, Mend, MendKind};
+use super::{Citation, Grounds, Limits, Location, Mend, MendKind};
 use crate::json::{Json, Type, excerpt, quote};
 use crate::schema::Dialect;
-use crate::shape::{Kind, Place, Presence, Shape};
+use crate::shape::{Kind, Measure, Place, Presence, Rule, Shape};
 use crate::validate::{Issue, IssueKind, Leaf, Pointer};
 
 /// What is held to the shape.
@@ -46,6 +46,8 @@ pub(super) struct Aligner<'s, 'a> {
     keeps_unknown_keys: bool,
     /// Values that replace those of the reply, by path.
     pub patches: HashMap<&'a str, Json<'a>>,
+    pub grounds: Option<&'a dyn Grounds>,
+    pub citations: Vec<Citation>,
     /// Paths to note in `parts`.
     pub wanted: HashSet<Pointer>,
     pub parts: HashMap<Pointer, Part<'s>>,
@@ -111,6 +113,8 @@ impl<'s, 'a> Aligner<'s, 'a> {
             limits,
             keeps_unknown_keys,
             patches: HashMap::new(),
+            grounds: None,
+            citations: Vec::new(),
             wanted: HashSet::new(),
             parts: HashMap::new(),
             out: String::new(),
@@ -322,6 +326,18 @@ impl<'s, 'a> Aligner<'s, 'a> {
     fn check(&mut self, place: &Place<'s, '_>, leaf: Leaf<'_>) {
         for check in leaf.failures(place) {
             self.raise(check.intrinsic, |aligner| leaf.issue(check, place, aligner.path.clone()));
+        }
+        let Some((grounds, check)) = self
+            .grounds
+            .and_then(|grounds| Some((grounds, place.checks().find(|check| matches!(check.rule, Rule::Verbatim))?)))
+        else {
+            return;
+        };
+        match grounds.locate(leaf, matches!(place.measure(), Measure::Number | Measure::Decimal)) {
+            Some(Location { message, range }) => {
+                self.citations.push(Citation { path: self.path.clone(), message, range })
+            }
+            None => self.raise(false, |aligner| leaf.issue(check, place, aligner.path.clone())),
         }
     }
 

@@ -28,6 +28,7 @@ pub(super) struct Mark {
     pub out: usize,
     pub issues: usize,
     pub mends: usize,
+    pub citations: usize,
     pub tally: Tally,
 }
 
@@ -67,13 +68,20 @@ impl<'s> Aligner<'s, '_> {
 
     #[inline]
     pub(super) fn mark(&self) -> Mark {
-        Mark { out: self.out.len(), issues: self.issues.len(), mends: self.mends.len(), tally: self.tally }
+        Mark {
+            out: self.out.len(),
+            issues: self.issues.len(),
+            mends: self.mends.len(),
+            citations: self.citations.len(),
+            tally: self.tally,
+        }
     }
 
     pub(super) fn rewind(&mut self, mark: Mark) {
         self.out.truncate(mark.out);
         self.issues.truncate(mark.issues);
         self.mends.truncate(mark.mends);
+        self.citations.truncate(mark.citations);
         self.tally = mark.tally;
     }
 

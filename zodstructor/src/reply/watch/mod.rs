@@ -44,7 +44,7 @@ enum Lead {
 }
 
 impl Watcher {
-    pub fn new(reader: Reader<'static>) -> Self {
+    pub fn new(reader: Reader<'static, '_>) -> Self {
         let partial = Partial::new(reader.shape, reader.dialect);
         let state = State {
             partial,

@@ -1,0 +1,9 @@
+use zodstructor::Structured;
+
+#[derive(Structured)]
+struct Record {
+    #[verbatim]
+    flag: bool,
+}
+
+fn main() {}
