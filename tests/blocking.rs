@@ -1,6 +1,7 @@
 //! Extraction without async code.
 
-use zodstructor::Structured;
+use zodstructor::providers::Mock;
+use zodstructor::{Client, Event, Structured};
 
 use crate::support::protocols::Protocol::Chat;
 use crate::support::server::Server;
@@ -16,4 +17,14 @@ fn it_works_from_plain_threads_and_from_async_code() {
         (0..4).for_each(|_| _ = scope.spawn(|| assert_eq!(User::extract(&client, "Ada").wait().unwrap(), ada())))
     });
     assert_eq!(runtime.block_on(async { User::extract(&client, "Ada").wait() }).unwrap(), ada());
+}
+
+#[test]
+fn streams_become_iterators() {
+    let client = Client::new(Mock::new([ADA, &format!("[{ADA}, {ADA}]"), ADA, ADA]));
+    let mut events = User::extract(&client, "Ada").stream().wait();
+    assert!(matches!(events.by_ref().last(), Some(Ok(Event::Done(_)))) && events.partial()["age"] == 36);
+    assert_eq!(User::extract_each(&client, "Ada").wait().collect::<Result<Vec<_>, _>>().unwrap(), [ada(), ada()]);
+    let mut outcomes = User::extract_many(&client, ["Ada", "Ada"]).wait();
+    assert_eq!((outcomes.by_ref().count(), outcomes.totals().succeeded), (2, 2));
 }

@@ -11,19 +11,26 @@ mod diagnostics;
 #[cfg(feature = "dynamic")]
 mod dynamic;
 mod environment;
+mod fallback;
 mod faults;
 mod flatten;
+mod guidance;
 mod hygiene;
 mod listing;
+mod many;
 mod options;
 mod providers;
 mod real_servers;
 mod reasks;
 mod recordings;
+mod replay;
 mod replies;
 mod reply_properties;
 mod schemas;
+#[cfg(feature = "split")]
+mod split;
 mod streaming;
 mod suite;
 mod support;
+mod tracing;
 mod verbatim;

@@ -79,6 +79,7 @@ type Handler = Box<dyn Fn(&Received, usize) -> Response + Send + Sync>;
 
 struct State {
     handler: Handler,
+    remembers: bool,
     received: Mutex<Vec<Received>>,
     hung_up: AtomicUsize,
 }
@@ -96,10 +97,18 @@ impl Server {
 
     /// `handler` also gets the number of earlier calls of the model.
     pub async fn new(handler: impl Fn(&Received, usize) -> Response + Send + Sync + 'static) -> Self {
+        Self::start(Box::new(handler), true).await
+    }
+
+    /// Keeps no requests, so `handler` always gets 0.
+    pub async fn forgetful(handler: impl Fn(&Received, usize) -> Response + Send + Sync + 'static) -> Self {
+        Self::start(Box::new(handler), false).await
+    }
+
+    async fn start(handler: Handler, remembers: bool) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let url = format!("http://{}/v1", listener.local_addr().unwrap());
-        let state =
-            Arc::new(State { handler: Box::new(handler), received: Mutex::default(), hung_up: AtomicUsize::new(0) });
+        let state = Arc::new(State { handler, remembers, received: Mutex::default(), hung_up: AtomicUsize::new(0) });
         let shared = Arc::clone(&state);
         tokio::spawn(async move {
             while let Ok((socket, _)) = listener.accept().await {
@@ -157,7 +166,7 @@ async fn serve(socket: TcpStream, state: Arc<State>) -> std::io::Result<()> {
             let mut received = state.received.lock().unwrap();
             let response =
                 (state.handler)(&request, received.iter().filter(|earlier| !earlier.path.starts_with("/api/")).count());
-            received.push(request);
+            received.extend(state.remembers.then_some(request));
             response
         };
         let mut bytes = format!("HTTP/1.1 {} X\r\ntransfer-encoding: chunked\r\n", response.status).into_bytes();

@@ -55,6 +55,25 @@ pub enum ErrorKind {
     Configuration,
 }
 
+impl ErrorKind {
+    /// As recordings and traces spell them.
+    pub(crate) const NAMES: [(&str, Self); 13] = [
+        ("invalid", Self::Invalid),
+        ("truncated", Self::Truncated),
+        ("refused", Self::Refused),
+        ("input_too_long", Self::InputTooLong),
+        ("authentication", Self::Authentication),
+        ("rate_limit", Self::RateLimit),
+        ("out_of_credit", Self::OutOfCredit),
+        ("status", Self::Status),
+        ("transport", Self::Transport),
+        ("timeout", Self::Timeout),
+        ("over_limit", Self::OverLimit),
+        ("unsupported", Self::Unsupported),
+        ("configuration", Self::Configuration),
+    ];
+}
+
 impl Error {
     /// An error for a [`Provider`](crate::Provider) to return.
     pub fn new(kind: ErrorKind, message: impl fmt::Display) -> Self {
@@ -82,6 +101,24 @@ impl Error {
     pub fn with_usage(mut self, usage: Usage) -> Self {
         self.0.report.usage = usage;
         self
+    }
+
+    /// Says how long the provider asked to wait.
+    #[must_use]
+    pub fn with_retry_after(mut self, wait: Duration) -> Self {
+        self.0.retry_after = Some(wait);
+        self
+    }
+
+    pub(crate) fn within_budget(budget: u64, spent: u64) -> Result<(), Self> {
+        let message =
+            || format!("the token budget of {budget} is spent ({spent} tokens), and there is no valid value yet");
+        if spent < budget { Ok(()) } else { Err(Self::new(ErrorKind::OverLimit, message())) }
+    }
+
+    #[cfg(feature = "many")]
+    pub(crate) fn without_report(&self) -> Self {
+        Self(Box::new(Details { report: Report::default(), ..(*self.0).clone() }))
     }
 
     pub(crate) fn with_issues(mut self, validation: ValidationError) -> Self {
@@ -128,7 +165,8 @@ impl Error {
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.0.message)?;
-        self.0.validation.iter().try_for_each(|validation| write!(f, ": {validation}"))
+        self.0.validation.iter().try_for_each(|validation| write!(f, ": {validation}"))?;
+        self.0.report.abandoned.iter().rev().try_for_each(|error| write!(f, "\nbefore that, {error}"))
     }
 }
 

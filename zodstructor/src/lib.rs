@@ -18,7 +18,9 @@ mod report;
 pub mod schema;
 pub mod shape;
 mod structured;
+mod sync;
 mod text;
+mod time;
 mod types;
 mod validate;
 
@@ -26,7 +28,13 @@ pub use call::{IntoMessages, Media, Message, Mode, Part, Role, Source, Usage};
 #[cfg(feature = "dynamic")]
 pub use dynamic::DynamicSchema;
 pub use error::{Error, ErrorKind};
+#[cfg(feature = "blocking")]
+pub use extract::Blocking;
+#[cfg(feature = "split")]
+pub use extract::ExtractSplit;
 pub use extract::{Client, Event, Extract, ExtractEach, ExtractStream, Reask, WithReport};
+#[cfg(feature = "many")]
+pub use extract::{ExtractMany, Inputs, Outcome, Totals};
 pub use partial::Partial;
 pub use providers::Provider;
 pub use reply::{Citation, Limits, Mend, MendKind};

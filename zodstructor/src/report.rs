@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use crate::call::{Mode, Usage};
+use crate::error::Error;
 use crate::reply::{Citation, Mend};
 use crate::validate::{Issue, Pointer};
 
@@ -12,6 +13,8 @@ use crate::validate::{Issue, Pointer};
 pub struct Report {
     /// Each reply of the model, in order.
     pub attempts: Vec<Attempt>,
+    /// Why each client was given up for its [fallback](crate::Client::fallback), in order.
+    pub abandoned: Vec<Error>,
     /// Where each `#[verbatim]` value of the result stands in the input.
     pub citations: Vec<Citation>,
     /// The sum over all attempts.
@@ -31,6 +34,8 @@ impl Report {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Attempt {
+    /// Who answered: 0 for the client itself, 1 for its first fallback, and so on.
+    pub client: usize,
     /// The mode in which it was asked for.
     pub mode: Mode,
     /// The parts that were asked for again. Empty if it was the whole value.

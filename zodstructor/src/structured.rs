@@ -6,8 +6,8 @@ use crate::call::IntoMessages;
 use crate::extract::{Client, Extract, ExtractEach};
 use crate::reply::decode::{Decode, from_json};
 use crate::reply::{Limits, Reader};
+use crate::schema::SchemaOptions;
 use crate::schema::constant::{Draft, finish};
-use crate::schema::{Dialect, SchemaOptions};
 use crate::shape::{Link, Refusal};
 use crate::validate::{self, Issue, Scope, ValidationError, Validator};
 
@@ -89,7 +89,7 @@ pub trait Structured {
     where
         Self: DeserializeOwned,
     {
-        read(Reader { grounds: None, shape: Self::SHAPE.get(), judge: None, dialect: &Dialect::GENERIC, limits }, text)
+        read(Reader { limits, ..Reader::plain(Self::SHAPE.get()) }, text)
     }
 
     /// Asks a model for a value of this type, and asks again until it is valid.
@@ -108,6 +108,15 @@ pub trait Structured {
         Self: DeserializeOwned,
     {
         ExtractEach::new(client, messages.into_messages())
+    }
+
+    /// Extracts a value from each input of an iterator or a stream, several at a time.
+    #[cfg(feature = "many")]
+    fn extract_many<K, I: crate::Inputs<K>>(client: &Client, inputs: I) -> crate::ExtractMany<Self, I::Stream>
+    where
+        Self: DeserializeOwned,
+    {
+        crate::ExtractMany::of(crate::extract::Subject::of(Self::SHAPE.get()), client, inputs.into_stream())
     }
 }
 

@@ -1,7 +1,9 @@
 use std::collections::VecDeque;
 use std::ops::{Add, AddAssign};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::task::Waker;
+
+use crate::sync::lock;
 
 /// What a model answered.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -40,6 +42,12 @@ impl Reply {
     #[must_use]
     pub fn echo(self, echo: impl Into<Arc<str>>) -> Self {
         Self { echo: Some(echo.into()), ..self }
+    }
+}
+
+impl<T: Into<String>> From<T> for Reply {
+    fn from(text: T) -> Self {
+        Self::new(text)
     }
 }
 
@@ -116,7 +124,7 @@ struct Queue {
 impl Deltas {
     /// Adds the next piece of the answer. Reasoning that the provider marks as such does not belong here.
     pub fn push(&self, text: impl Into<String>) {
-        let mut queue = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut queue = lock(&self.0);
         queue.texts.extend(Some(text.into()).filter(|text| !text.is_empty()));
         if let Some(waker) = queue.waker.take() {
             waker.wake();
@@ -125,7 +133,7 @@ impl Deltas {
 
     /// Moves the queued pieces to `out`. If there are none, the next one wakes `waker`.
     pub(crate) fn drain(&self, out: &mut VecDeque<String>, waker: &Waker) {
-        let mut queue = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut queue = lock(&self.0);
         queue.waker = queue.texts.is_empty().then(|| waker.clone());
         out.append(&mut queue.texts);
     }

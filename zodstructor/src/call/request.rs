@@ -24,4 +24,6 @@ pub struct Request {
     pub max_tokens: Option<u32>,
     /// The longest reply that will be read.
     pub max_reply_bytes: usize,
+    /// Whether a rate limit should come back at once as an error, because a batch waits it out for all its calls.
+    pub is_paced: bool,
 }

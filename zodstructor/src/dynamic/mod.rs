@@ -13,10 +13,10 @@ use serde_json::Value;
 use crate::call::IntoMessages;
 use crate::extract::{Client, Extract, Subject};
 use crate::json::{Json, Tree, Type};
+use crate::reply::Judge;
 use crate::reply::decode::from_json;
-use crate::reply::{Judge, Limits, Reader};
 use crate::schema::flatten::{MAX_DEPTH, ORDER};
-use crate::schema::{Dialect, SchemaError, merge_all_of, resolve_refs};
+use crate::schema::{SchemaError, merge_all_of, resolve_refs};
 use crate::structured::read;
 use crate::validate::{Issue, IssueKind, Pointer, ValidationError};
 use arena::Arena;
@@ -82,21 +82,22 @@ impl DynamicSchema {
     ///
     /// Every issue of the value, or why the text holds none.
     pub fn from_reply(&self, text: impl AsRef<str>) -> Result<Value, ValidationError> {
-        read(
-            Reader {
-                grounds: None,
-                shape: self.0.subject.shape,
-                judge: self.0.subject.judge,
-                dialect: &Dialect::GENERIC,
-                limits: Limits::default(),
-            },
-            text.as_ref(),
-        )
+        read(self.0.subject.reader(), text.as_ref())
     }
 
     /// Like [`Structured::extract`](crate::Structured::extract).
     pub fn extract(&self, client: &Client, messages: impl IntoMessages) -> Extract<Value> {
         Extract::of(self.0.subject.clone(), client, messages.into_messages())
+    }
+
+    /// Like [`Structured::extract_many`](crate::Structured::extract_many).
+    #[cfg(feature = "many")]
+    pub fn extract_many<K, I: crate::Inputs<K>>(
+        &self,
+        client: &Client,
+        inputs: I,
+    ) -> crate::ExtractMany<Value, I::Stream> {
+        crate::ExtractMany::of(self.0.subject.clone(), client, inputs.into_stream())
     }
 }
 

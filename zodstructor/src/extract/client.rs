@@ -1,17 +1,15 @@
-//! A provider with default settings, and what has been learnt about it.
+//! A provider with default settings, and those to fall back on.
 
-use std::collections::HashMap;
 use std::fmt;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::path::Path;
+use std::sync::Arc;
 
-use super::prompt::Prepared;
-use super::settings::{Settings, setters};
-use super::subject::{Id, Subject};
-use crate::call::{Capabilities, Route};
+use super::backend::Backend;
+use super::recording::{Player, Recorder};
+use super::settings::{Overall, Settings, setters};
 use crate::error::Error;
-use crate::providers::Provider;
-use crate::providers::erased::Erased;
 use crate::providers::named::{self, Named};
+use crate::providers::{Mock, Provider};
 
 /// A provider and the default settings for its extractions.
 ///
@@ -19,19 +17,9 @@ use crate::providers::named::{self, Named};
 #[derive(Clone)]
 #[must_use = "a setter returns the changed client"]
 pub struct Client {
-    pub(super) shared: Arc<Shared>,
-    pub(super) settings: Settings,
-}
-
-type Model = Option<Arc<str>>;
-
-pub(super) struct Shared {
-    pub provider: Arc<dyn Erased>,
-    pub capabilities: Capabilities,
-    /// By the subject and the index of the route.
-    prepared: Mutex<HashMap<(Id, usize), Arc<Prepared>>>,
-    /// By the model and the subject: the routes that failed.
-    ruled_out: Mutex<HashMap<(Model, Id), Vec<Route>>>,
+    pub(super) first: Backend,
+    pub(super) fallbacks: Vec<Backend>,
+    pub(super) overall: Overall,
 }
 
 impl Client {
@@ -60,14 +48,40 @@ impl Client {
         named::from_env().map(Self::named)
     }
 
-    fn named(Named { provider, model }: Named) -> Self {
-        let shared = Shared {
-            capabilities: provider.capabilities(),
-            provider,
-            prepared: Mutex::default(),
-            ruled_out: Mutex::default(),
-        };
-        Self { shared: Arc::new(shared), settings: Settings { model: model.map(Into::into), ..Settings::default() } }
+    fn named(named: Named) -> Self {
+        Self { first: Backend::new(named), fallbacks: Vec::new(), overall: Overall::default() }
+    }
+
+    /// Tries `next` when this client has a fault or runs out of retries. Call it again for a longer list.
+    ///
+    /// Each client keeps its settings, and what you set afterwards goes for all of them.
+    /// `timeout` and `token_budget` always cover the whole list.
+    pub fn fallback(mut self, next: Self) -> Self {
+        self.fallbacks.extend([next.first].into_iter().chain(next.fallbacks));
+        Self { overall: self.overall.or(next.overall), ..self }
+    }
+
+    /// Writes each input and what the model answered to a file, for [`replay`](Self::replay). It holds no key.
+    ///
+    /// # Errors
+    ///
+    /// If the file cannot be written, or holds anything but an earlier recording.
+    pub fn record(mut self, path: impl AsRef<Path>) -> Result<Self, Error> {
+        self.overall.tape = Some(Arc::new(Recorder::create(path.as_ref())?));
+        Ok(self)
+    }
+
+    /// A client that answers from a file that [`record`](Self::record) wrote, with no key and no network.
+    ///
+    /// # Errors
+    ///
+    /// If the file cannot be read, or is no recording.
+    pub fn replay(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let player = Player::open(path.as_ref())?;
+        let mut client = Self::new(Mock::default());
+        client.fallbacks = vec![client.first.clone(); player.fallbacks];
+        client.overall.tape = Some(Arc::new(player));
+        Ok(client)
     }
 
     /// The names of the provider's models.
@@ -76,51 +90,29 @@ impl Client {
     ///
     /// If the provider cannot be reached or has no such list.
     pub async fn models(&self) -> Result<Vec<String>, Error> {
-        Arc::clone(&self.shared.provider).models().await
+        Arc::clone(self.first.provider()).models().await
     }
 
-    fn settings(&mut self) -> &mut Settings {
-        &mut self.settings
+    pub(super) fn set(&mut self, change: &dyn Fn(&mut Settings)) {
+        change(&mut self.first.settings);
+        self.fallbacks.iter_mut().for_each(|backend| change(&mut backend.settings));
+    }
+
+    fn client(&mut self) -> &mut Self {
+        self
     }
 
     setters!();
 }
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-/// A program may make run-time schemas without end, so what is remembered has a limit.
-fn with_room<K, V>(mutex: &Mutex<HashMap<K, V>>) -> MutexGuard<'_, HashMap<K, V>> {
-    let mut all = lock(mutex);
-    if all.len() > 4096 {
-        all.clear();
-    }
-    all
-}
-
-impl Shared {
-    pub fn prepared(&self, subject: &Subject, route: usize) -> Arc<Prepared> {
-        let prepare = || Arc::new(Prepared::new(subject.shape, self.capabilities.routes[route]));
-        Arc::clone(with_room(&self.prepared).entry((subject.id, route)).or_insert_with(prepare))
-    }
-
-    pub fn ruled_out(&self, model: Option<&Arc<str>>, subject: &Subject) -> Vec<Route> {
-        lock(&self.ruled_out).get(&(model.cloned(), subject.id)).cloned().unwrap_or_default()
-    }
-
-    pub fn rule_out(&self, model: Option<&Arc<str>>, subject: &Subject, routes: &[Route]) {
-        with_room(&self.ruled_out).insert((model.cloned(), subject.id), routes.to_vec());
-    }
-}
-
 impl fmt::Debug for Client {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Settings { model, mode, max_retries, .. } = &self.settings;
-        (f.debug_struct("Client").field("provider", &self.shared.provider.name()))
+        let Settings { model, mode, max_retries, .. } = &self.first.settings;
+        (f.debug_struct("Client").field("provider", &self.first.provider().name()))
             .field("model", model)
             .field("mode", mode)
             .field("max_retries", max_retries)
+            .field("fallbacks", &self.fallbacks.iter().map(Backend::label).collect::<Vec<_>>())
             .finish_non_exhaustive()
     }
 }

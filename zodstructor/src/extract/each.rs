@@ -6,13 +6,15 @@ use std::pin::Pin;
 use std::task::{Context, Poll, ready};
 
 use futures_core::Stream;
+use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::run::{Run, Step};
-use super::settings::{Settings, setters};
+use super::run::Run;
+use super::settings::setters;
 use super::streamer::{Streamer, Tick};
+use super::task::Task;
 use super::{Client, Subject};
-use crate::call::Message;
+use crate::call::{IntoMessages, Message};
 use crate::error::{Error, ErrorKind};
 use crate::json::{Json, Tree, Type, fingerprint, fingerprint_text};
 use crate::report::Report;
@@ -33,7 +35,7 @@ impl<T> Unpin for ExtractEach<T> {}
 
 impl<T: Structured + DeserializeOwned> ExtractEach<T> {
     pub(crate) fn new(client: &Client, messages: Vec<Message>) -> Self {
-        let run = Box::new(Run::new(client, Subject::of(Vec::<T>::SHAPE.get()), messages));
+        let run = Run::new(Task::new(client, Subject::of(Vec::<T>::SHAPE.get())), messages);
         Self { streamer: Streamer::new(run), ledger: Ledger::default(), ready: VecDeque::new() }
     }
 
@@ -58,8 +60,17 @@ impl<T> ExtractEach<T> {
         &self.streamer.run.report
     }
 
-    fn settings(&mut self) -> &mut Settings {
-        &mut self.streamer.run.settings
+    /// Shows the model an input and its right items, as turns before the real input.
+    pub fn example(mut self, input: impl IntoMessages, items: &[T]) -> Self
+    where
+        T: Serialize,
+    {
+        self.streamer.run.task.add_example(input.into_messages(), items);
+        self
+    }
+
+    fn client(&mut self) -> &mut Client {
+        &mut self.streamer.run.task.client
     }
 
     setters!();
@@ -78,8 +89,8 @@ impl<T: Structured + DeserializeOwned> Stream for ExtractEach<T> {
             };
             match tick? {
                 Tick::Text(_) => self.take_closed_items(),
-                Tick::Step(Step::Retry(..)) => self.ledger.retry(),
-                Tick::Step(Step::Done(json)) => {
+                Tick::Retry(..) => self.ledger.retry(),
+                Tick::Done(json) => {
                     let is_new = self
                         .ledger
                         .settle(Tree::of_valid(&json).root())

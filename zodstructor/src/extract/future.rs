@@ -8,7 +8,8 @@ use std::task::{Context, Poll, ready};
 use serde::de::DeserializeOwned;
 
 use super::run::{Run, Step};
-use super::settings::{Settings, setters};
+use super::settings::setters;
+use super::task::{Task, guides};
 use super::{Client, ExtractStream, Subject};
 use crate::call::Message;
 use crate::error::Error;
@@ -18,7 +19,7 @@ use crate::structured::{Structured, decode_into};
 /// An extraction: a builder, and a future of the value. It owns all that it needs.
 #[must_use = "nothing is sent until this is awaited or streamed"]
 pub struct Extract<T> {
-    run: Box<Run>,
+    pub(super) run: Box<Run>,
     value: PhantomData<fn() -> T>,
 }
 
@@ -28,11 +29,11 @@ impl<T: Structured + DeserializeOwned> Extract<T> {
     }
 
     pub(crate) fn of(subject: Subject, client: &Client, messages: Vec<Message>) -> Self {
-        Self { run: Box::new(Run::new(client, subject, messages)), value: PhantomData }
+        Self { run: Run::new(Task::new(client, subject), messages), value: PhantomData }
     }
 
     /// Gives the value together with its attempts, mends and usage.
-    pub fn with_report(self) -> WithReport<T> {
+    pub fn with_report(self) -> WithReport<Self> {
         WithReport(self)
     }
 
@@ -43,11 +44,16 @@ impl<T: Structured + DeserializeOwned> Extract<T> {
 }
 
 impl<T> Extract<T> {
-    fn settings(&mut self) -> &mut Settings {
-        &mut self.run.settings
+    fn task(&mut self) -> &mut Task {
+        &mut self.run.task
+    }
+
+    fn client(&mut self) -> &mut Client {
+        &mut self.task().client
     }
 
     setters!();
+    guides!();
 }
 
 impl<T: Structured + DeserializeOwned> Future for Extract<T> {
@@ -73,9 +79,9 @@ impl<T> fmt::Debug for Extract<T> {
 /// A future of the value and its [`Report`]. On failure, the report is in the error.
 #[derive(Debug)]
 #[must_use = "nothing is sent until this is awaited"]
-pub struct WithReport<T>(Extract<T>);
+pub struct WithReport<F>(pub(super) F);
 
-impl<T: Structured + DeserializeOwned> Future for WithReport<T> {
+impl<T: Structured + DeserializeOwned> Future for WithReport<Extract<T>> {
     type Output = Result<(T, Report), Error>;
 
     fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Self::Output> {

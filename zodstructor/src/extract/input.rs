@@ -1,169 +1,45 @@
 //! The user's messages, and where a `#[verbatim]` value stands in them.
 
-use std::collections::HashMap;
-use std::ops::Range;
 use std::sync::OnceLock;
 
+use super::passage::Passage;
 use crate::call::{Message, Role};
-use crate::json::Decimal;
 use crate::reply::{Grounds, Location};
 use crate::validate::Leaf;
 
 pub(super) struct Input {
     pub messages: Vec<Message>,
-    index: OnceLock<Vec<Indexed>>,
-}
-
-/// One turn of the user, ready to be searched.
-struct Indexed {
-    message: usize,
-    /// In lower case and without spaces.
-    folded: String,
-    /// For each byte of `folded`, the character of the text that it comes from.
-    origins: Vec<Range<u32>>,
-    /// Every reading of every number, as `Decimal` prints it.
-    numbers: HashMap<String, Range<usize>>,
+    /// Each turn of the user, with its index.
+    passages: OnceLock<Vec<(usize, Passage)>>,
 }
 
 impl Input {
     pub fn new(messages: Vec<Message>) -> Self {
-        Self { messages, index: OnceLock::new() }
+        Self { messages, passages: OnceLock::new() }
+    }
+
+    fn turns(&self) -> impl Iterator<Item = (usize, &Message)> {
+        self.messages.iter().enumerate().filter(|(_, message)| message.role == Role::User)
+    }
+
+    /// The text of the user's turns, with a blank line between them.
+    pub fn text(&self) -> String {
+        self.turns().map(|(_, turn)| turn.text()).collect::<Vec<_>>().join("\n\n")
     }
 }
 
 impl Grounds for Input {
     fn locate(&self, leaf: Leaf<'_>, is_number: bool) -> Option<Location> {
-        let turns = self.messages.iter().enumerate().filter(|(_, message)| message.role == Role::User);
-        let index = self
-            .index
-            .get_or_init(|| turns.map(|(position, message)| Indexed::new(position, &message.text())).collect());
+        let passages = self
+            .passages
+            .get_or_init(|| self.turns().map(|(index, turn)| (index, Passage::new(&turn.text()))).collect());
         let wanted = match leaf {
-            Leaf::Text(text) if !is_number => fold(text).map(|(c, _)| c).collect(),
-            _ => leaf.decimal()?.to_string(),
+            Leaf::Text(text) => text.to_owned(),
+            Leaf::Number(number) => number.to_string(),
+            Leaf::Count(_) => return None,
         };
-        index.iter().find_map(|turn| {
-            let range = if is_number { turn.numbers.get(&wanted).cloned() } else { turn.find(&wanted) }?;
-            Some(Location { message: turn.message, range })
+        passages.iter().find_map(|(message, passage)| {
+            Some(Location { message: *message, range: passage.places(&wanted, is_number).next()? })
         })
     }
-}
-
-impl Indexed {
-    fn new(message: usize, text: &str) -> Self {
-        let (mut folded, mut origins) = (String::new(), Vec::new());
-        for (c, origin) in fold(text) {
-            folded.push(c);
-            origins.resize(folded.len(), origin);
-        }
-        let mut numbers = HashMap::new();
-        for (reading, range) in written_numbers(text) {
-            Decimal::parse(&reading)
-                .into_iter()
-                .for_each(|number| _ = numbers.entry(number.to_string()).or_insert(range.clone()));
-        }
-        Self { message, folded, origins, numbers }
-    }
-
-    fn find(&self, wanted: &str) -> Option<Range<usize>> {
-        // An empty string occurs everywhere, and so shows nothing.
-        let start = self.folded.find(wanted).filter(|_| !wanted.is_empty())?;
-        Some(self.origins[start].start as usize..self.origins[start + wanted.len() - 1].end as usize)
-    }
-}
-
-fn fold(text: &str) -> impl Iterator<Item = (char, Range<u32>)> {
-    let kept = text.char_indices().filter(|(_, c)| !c.is_whitespace());
-    kept.flat_map(|(at, c)| {
-        c.to_uppercase().flat_map(char::to_lowercase).map(move |folded| (folded, at as u32..(at + c.len_utf8()) as u32))
-    })
-}
-
-const WORDS: [&str; 21] = [
-    "zero",
-    "one",
-    "two",
-    "three",
-    "four",
-    "five",
-    "six",
-    "seven",
-    "eight",
-    "nine",
-    "ten",
-    "eleven",
-    "twelve",
-    "thirteen",
-    "fourteen",
-    "fifteen",
-    "sixteen",
-    "seventeen",
-    "eighteen",
-    "nineteen",
-    "twenty",
-];
-
-/// What each number in a text may mean, as JSON, and where it stands.
-fn written_numbers(text: &str) -> Vec<(String, Range<usize>)> {
-    let span = |part: &str| {
-        let start = part.as_ptr().addr() - text.as_ptr().addr();
-        start..start + part.len()
-    };
-    let named =
-        |word: &str| Some((WORDS.iter().position(|known| known.eq_ignore_ascii_case(word))?.to_string(), span(word)));
-    let mut found: Vec<_> = text.split(|c: char| !c.is_alphabetic()).filter_map(named).collect();
-
-    // Spaces may group thousands, or part two numbers.
-    let is_mark = |c: char| matches!(c, '.' | ',' | '\'' | '’');
-    for spaces in [false, true] {
-        let is_inside =
-            |c: char| c.is_ascii_digit() || is_mark(c) || (spaces && matches!(c, ' ' | '\u{a0}' | '\u{202f}'));
-        for token in text
-            .split(|c| !is_inside(c))
-            .map(|token| token.trim_matches(|c: char| !c.is_ascii_digit()))
-            .filter(|token| !token.is_empty())
-        {
-            let mut readings: Vec<_> = readings(token).map(|reading| (reading, span(token))).collect();
-            if readings.is_empty() && !spaces {
-                // No number as a whole, but a date or a list.
-                readings.extend(
-                    token.split(is_mark).filter(|part| !part.is_empty()).map(|part| (without_zeros(part), span(part))),
-                );
-            }
-            let before = text[..span(token).start].trim_end_matches(['$', '€', '£', '¥']);
-            let is_signed = before.ends_with(['-', '−', '–', '(']);
-            found.extend(
-                readings.iter().filter(|_| is_signed).map(|(reading, range)| (format!("-{reading}"), range.clone())),
-            );
-            found.extend(readings);
-        }
-    }
-    found
-}
-
-/// The values of digits with marks between them: without a fraction, and with one after the last mark.
-fn readings(token: &str) -> impl Iterator<Item = String> {
-    fn whole(digits: &str) -> Option<String> {
-        let groups: Vec<_> = digits.split(|c: char| !c.is_ascii_digit()).collect();
-        let is_grouped = match groups[..] {
-            [first, ref middle @ .., last] => {
-                (1..=3).contains(&first.len())
-                    && first != "0"
-                    && last.len() == 3
-                    && middle.iter().all(|group| matches!(group.len(), 2 | 3))
-            }
-            _ => true,
-        };
-        is_grouped.then(|| without_zeros(&groups.concat()))
-    }
-    let marks = |digits: &str| digits.chars().filter(|c| !c.is_ascii_digit()).collect::<std::collections::HashSet<_>>();
-    let with_fraction = token.rfind(['.', ',']).and_then(|at| {
-        let (before, mark, fraction) = (&token[..at], &token[at..=at], &token[at + 1..]);
-        (!before.contains(mark) && fraction.bytes().all(|byte| byte.is_ascii_digit()))
-            .then(|| Some(format!("{}.{fraction}", whole(before)?)))?
-    });
-    whole(token).filter(|_| marks(token).len() <= 1).into_iter().chain(with_fraction)
-}
-
-fn without_zeros(digits: &str) -> String {
-    Some(digits.trim_start_matches('0')).filter(|rest| !rest.is_empty()).unwrap_or("0").to_owned()
 }

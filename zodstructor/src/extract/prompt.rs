@@ -33,16 +33,18 @@ impl Prepared {
         Self { route, name: name(shape), schema: raw(json), fits, listing, instruction }
     }
 
-    /// The user's messages, with the instruction after their own system text.
-    pub fn messages(&self, own: &[Message]) -> Vec<Message> {
-        let mut messages = Vec::with_capacity(own.len() + 3);
-        messages.extend_from_slice(own);
+    /// The user's messages, with the instruction and the examples after their own system text.
+    pub fn messages(&self, examples: Vec<Message>, own: &[Message]) -> Vec<Message> {
+        let (system, turns) = own.split_at(own.iter().take_while(|message| message.role == Role::System).count());
+        let mut messages = Vec::with_capacity(own.len() + examples.len() + 3);
+        messages.extend_from_slice(system);
         if !self.instruction.is_empty() {
-            match messages.iter_mut().take_while(|message| message.role == Role::System).last() {
+            match messages.last_mut() {
                 Some(system) => append(system, &self.instruction),
-                None => messages.insert(0, Message::system(&self.instruction)),
+                None => messages.push(Message::system(&self.instruction)),
             }
         }
+        messages.extend(examples.into_iter().chain(turns.iter().cloned()));
         messages
     }
 }
@@ -67,7 +69,7 @@ pub(super) fn raw(schema: String) -> Arc<RawValue> {
 }
 
 /// A name that every provider takes for a schema or a tool.
-fn name(shape: &Shape<'_>) -> String {
+pub(super) fn name(shape: &Shape<'_>) -> String {
     let title = match (shape.title(), shape.core().kind) {
         (Some(title), _) => title.to_owned(),
         (None, Kind::List(item)) => format!("{}List", item.get().title().unwrap_or_default()),

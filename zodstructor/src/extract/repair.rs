@@ -37,8 +37,6 @@ const LONGEST_CONTINUED: usize = 2 << 10;
 /// What is known after the replies so far.
 #[derive(Default)]
 pub(super) struct Repair {
-    /// Those of the valid value, once there is one.
-    pub citations: Vec<Citation>,
     draft: Option<Draft>,
     /// The draft as a turn of the model, if it can be shown.
     turn: Option<Message>,
@@ -46,6 +44,14 @@ pub(super) struct Repair {
     asked: Option<Parts>,
     /// Each form that was sent, and the paths that were bad then.
     sent: Vec<(Reask, Vec<Pointer>)>,
+}
+
+/// A value that fits its type. The user's checks may still overrule it.
+#[derive(Default)]
+pub(super) struct Accepted {
+    pub json: String,
+    pub citations: Vec<Citation>,
+    turn: Option<Message>,
 }
 
 impl Repair {
@@ -61,13 +67,13 @@ impl Repair {
         self.asked.as_ref().map(Parts::paths).unwrap_or_default()
     }
 
-    /// Reads a reply, as parts of the draft or as a new one. Returns the mends, and the canonical JSON if it is valid.
+    /// Reads a reply, as parts of the draft or as a new one. Returns the mends, and the value if it is valid.
     pub fn read(
         &mut self,
         reply: &Reply,
         reader: Reader<'static, '_>,
         decode: Decode<'_>,
-    ) -> (Vec<Mend>, Option<String>) {
+    ) -> (Vec<Mend>, Option<Accepted>) {
         let response =
             self.asked.take().zip(self.draft.as_ref()).map(|(parts, draft)| parts.sort(&reply.text, draft, reader));
         let (text, patches) = match (response, self.draft.take()) {
@@ -84,18 +90,22 @@ impl Repair {
         };
         let Reading { error, mends, citations, json } =
             reader.read(text.as_ref().unwrap_or(&reply.text), &patches, decode);
-        let Some(error) = error else {
-            self.citations = citations;
-            return (mends, Some(json));
-        };
         // A signature covers the messages before it, and earlier re-asks are not sent again.
         let echo = reply.echo.clone().filter(|_| self.sent.is_empty());
         let shown = if text.is_some() { &json } else { &reply.text };
         // No provider takes an empty turn.
-        self.turn = (!shown.trim().is_empty() && shown.len() <= LONGEST_SHOWN)
+        let turn = (!shown.trim().is_empty() && shown.len() <= LONGEST_SHOWN)
             .then(|| Message { echo, ..Message::assistant(shown) });
+        let Some(error) = error else { return (mends, Some(Accepted { json, citations, turn })) };
+        self.turn = turn;
         self.draft = Some(Draft { text: text.unwrap_or_else(|| reply.text.clone()), patches, json, error });
         (mends, None)
+    }
+
+    /// Takes note of what the user's checks have against a value as a whole.
+    pub fn overrule(&mut self, accepted: Accepted, error: ValidationError) {
+        self.discard(error);
+        self.turn = accepted.turn;
     }
 
     /// Takes note of a reply that could not be used at all.

@@ -9,7 +9,7 @@ use futures_core::Stream;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::run::{Run, Step};
+use super::run::Run;
 use super::streamer::{Streamer, Tick};
 use crate::error::Error;
 use crate::reply::Watcher;
@@ -24,7 +24,7 @@ use crate::validate::ValidationError;
 pub enum Event<T> {
     /// The next piece of the raw reply.
     Text(String),
-    /// The reply was not valid, and the model is asked again. The partial value starts afresh.
+    /// The model is asked again, or a fallback is. The partial value starts afresh.
     #[non_exhaustive]
     Retry {
         /// The number of the re-ask, from 1.
@@ -80,8 +80,8 @@ impl<T: Structured + DeserializeOwned> Stream for ExtractStream<T> {
         Poll::Ready(tick.map(|tick| {
             Ok(match tick? {
                 Tick::Text(text) => Event::Text(text),
-                Tick::Step(Step::Retry(attempt, error)) => Event::Retry { attempt, error },
-                Tick::Step(Step::Done(json)) => {
+                Tick::Retry(attempt, error) => Event::Retry { attempt, error },
+                Tick::Done(json) => {
                     if self.partial().is_null() || !self.report().mends().is_empty() {
                         self.whole = from_json(&json).ok();
                     }

@@ -3,11 +3,12 @@
 use std::collections::VecDeque;
 use std::task::{Context, Poll};
 
-use super::run::{Run, Step};
+use super::run::{Arrival, Run, Step};
 use crate::call::{Deltas, Reply};
 use crate::error::Error;
 use crate::reply::Watcher;
 use crate::reply::decode::Decode;
+use crate::validate::ValidationError;
 
 pub(super) struct Streamer {
     pub run: Box<Run>,
@@ -15,18 +16,20 @@ pub(super) struct Streamer {
     pub watcher: Option<Watcher>,
     pieces: VecDeque<String>,
     /// What the call gave, held back until all its text has been shown.
-    outcome: Option<Result<Reply, Error>>,
+    outcome: Option<Result<Arrival, Error>>,
     is_finished: bool,
 }
 
 pub(super) enum Tick {
     Text(String),
-    Step(Step),
+    Retry(u32, ValidationError),
+    /// The canonical JSON of the value.
+    Done(String),
 }
 
 impl Streamer {
     pub fn new(mut run: Box<Run>) -> Self {
-        run.deltas = Some(Deltas::default());
+        (run.deltas, run.keeps_json) = (Some(Deltas::default()), true);
         Self { run, watcher: None, pieces: VecDeque::new(), outcome: None, is_finished: false }
     }
 
@@ -35,7 +38,7 @@ impl Streamer {
             return Poll::Ready(None);
         }
         if self.pieces.is_empty() && self.outcome.is_none() {
-            if let Poll::Ready(outcome) = self.run.poll_reply(context) {
+            if let Poll::Ready(outcome) = self.run.poll_arrival(context) {
                 self.outcome = Some(outcome);
             }
             self.run.deltas.iter().for_each(|deltas| deltas.drain(&mut self.pieces, context.waker()));
@@ -45,14 +48,18 @@ impl Streamer {
             return Poll::Ready(Some(Ok(Tick::Text(piece))));
         }
         let Some(outcome) = self.outcome.take() else { return Poll::Pending };
-        let step = self.run.settle(outcome, decode);
-        if let Ok(Step::Retry(..)) = step {
-            // A call that was hung up on may still push to the old queue.
-            (self.watcher, self.run.deltas) = (None, Some(Deltas::default()));
-        } else {
-            self.is_finished = true;
-        }
-        Poll::Ready(Some(step.map(Tick::Step)))
+        let tick = match self.run.settle(outcome, decode) {
+            Ok(Step::Checking | Step::Limited(_)) => return self.poll(context, decode),
+            Ok(Step::Retry(attempt, error)) => {
+                // A call that was hung up on may still push to the old queue.
+                (self.watcher, self.run.deltas) = (None, Some(Deltas::default()));
+                Ok(Tick::Retry(attempt, error))
+            }
+            Ok(Step::Done(json)) => Ok(Tick::Done(json)),
+            Err(error) => Err(error),
+        };
+        self.is_finished = !matches!(tick, Ok(Tick::Retry(..)));
+        Poll::Ready(Some(tick))
     }
 
     fn watch(&mut self, piece: &str) {
@@ -62,9 +69,8 @@ impl Streamer {
         let Some(watcher) = &mut self.watcher else { return };
         watcher.push(piece);
         // With no re-ask left to gain time for, a late `</think>` gets its chance.
-        let may_reask = self.run.report.attempts.len() < self.run.settings.max_retries as usize;
-        if (watcher.is_over_limit() || (watcher.is_hopeless() && may_reask)) && self.outcome.is_none() {
-            self.outcome = Some(Ok(Reply::new(watcher.text())));
+        if (watcher.is_over_limit() || (watcher.is_hopeless() && self.run.may_reask())) && self.outcome.is_none() {
+            self.outcome = Some(Ok(Arrival::Reply(Reply::new(watcher.text()))));
             self.pieces.clear();
         }
     }

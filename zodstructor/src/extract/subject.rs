@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::reply::Judge;
+use crate::reply::{Judge, Reader};
 use crate::shape::Shape;
 
 #[derive(Clone)]
@@ -26,6 +26,11 @@ pub(crate) enum Id {
 impl Subject {
     pub fn of(shape: &'static Shape<'static>) -> Self {
         Self { shape, judge: None, id: Id::Address(std::ptr::from_ref(shape).addr()), _storage: None }
+    }
+
+    /// A reader of plain JSON, with the default limits and no input.
+    pub fn reader(&self) -> Reader<'static, 'static> {
+        Reader { judge: self.judge, ..Reader::plain(self.shape) }
     }
 
     #[cfg(feature = "dynamic")]

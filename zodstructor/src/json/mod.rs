@@ -16,5 +16,5 @@ pub(crate) use fingerprint::{fingerprint, fingerprint_text};
 pub(crate) use lexer::{Type, classify, is_number, opens_string};
 pub(crate) use parser::{Fault, Parser, Progress, Sink};
 pub(crate) use placeholder::stands_for_omission;
-pub(crate) use string::{Unescaper, excerpt, quote, unquote};
+pub(crate) use string::{Unescaper, excerpt, quote, quoted, unquote};
 pub(crate) use tree::{Json, Tree};

@@ -132,3 +132,10 @@ fn may_grow(escape: &str) -> bool {
     };
     escape.len() < needed
 }
+
+/// A text as a JSON string.
+pub(crate) fn quoted(text: &str) -> String {
+    let mut out = String::new();
+    quote(text, &mut out);
+    out
+}

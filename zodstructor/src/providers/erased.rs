@@ -16,7 +16,11 @@ macro_rules! threads {
         pub trait MaybeSync $(: $sync)? {}
         impl<T: ?Sized $(+ $sync)?> MaybeSync for T {}
 
-        pub(crate) type Call<T> = Pin<Box<dyn Future<Output = Result<T, Error>> $(+ $send)?>>;
+        pub(crate) type Boxed<T> = Pin<Box<dyn Future<Output = T> $(+ $send)?>>;
+        /// Takes a value as JSON, and the input.
+        pub(crate) type Check = Arc<dyn Fn(&str, &str) -> Boxed<Result<(), String>> $(+ $send + $sync)?>;
+        #[cfg(feature = "many")]
+        pub(crate) type Callback<T> = Box<dyn FnMut(&T) $(+ $send)?>;
         pub(crate) type OnRetry = Arc<std::sync::Mutex<dyn FnMut(u32, &crate::validate::ValidationError) $(+ $send)?>>;
     };
 }
@@ -26,11 +30,13 @@ threads!(Send, Sync);
 #[cfg(target_family = "wasm")]
 threads!();
 
+pub(crate) type Call<T> = Boxed<Result<T, Error>>;
+
 pub(crate) trait Erased: MaybeSend + MaybeSync {
     fn name(&self) -> &str;
     fn capabilities(&self) -> Capabilities;
     fn redact(&self, text: &mut String);
-    fn call(self: Arc<Self>, request: Request, deltas: Option<Deltas>) -> Call<Reply>;
+    fn call(self: Arc<Self>, request: Arc<Request>, deltas: Option<Deltas>) -> Call<Reply>;
     fn models(self: Arc<Self>) -> Call<Vec<String>>;
 }
 
@@ -47,7 +53,7 @@ impl<P: Provider> Erased for P {
         Provider::redact(self, text);
     }
 
-    fn call(self: Arc<Self>, request: Request, deltas: Option<Deltas>) -> Call<Reply> {
+    fn call(self: Arc<Self>, request: Arc<Request>, deltas: Option<Deltas>) -> Call<Reply> {
         match deltas {
             Some(deltas) => Box::pin(async move { self.stream(&request, &deltas).await }),
             None => Box::pin(async move { self.complete(&request).await }),

@@ -2,6 +2,8 @@
 
 #[cfg(feature = "anthropic")]
 mod anthropic;
+#[cfg(feature = "many")]
+pub(crate) mod backoff;
 pub(crate) mod erased;
 #[cfg(feature = "gemini")]
 mod gemini;
@@ -9,6 +11,7 @@ mod gemini;
 mod http;
 #[cfg(feature = "local")]
 mod local;
+mod mock;
 pub(crate) mod named;
 #[cfg(feature = "openai")]
 mod openai;
@@ -23,6 +26,7 @@ pub use erased::{MaybeSend, MaybeSync};
 pub use gemini::Gemini;
 #[cfg(feature = "local")]
 pub use local::Local;
+pub use mock::Mock;
 #[cfg(feature = "openai")]
 pub use openai::OpenAi;
 #[cfg(feature = "openai")]

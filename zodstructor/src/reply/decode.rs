@@ -41,7 +41,7 @@ impl Refusal {
 }
 
 /// The issue for a value that fits its shape and that serde still refuses.
-pub(super) fn issue(json: &str, error: &serde_json::Error) -> Issue {
+pub(crate) fn issue(json: &str, error: &serde_json::Error) -> Issue {
     let tree = Tree::of_valid(json);
     let (mut path, mut value) = (Pointer::default(), tree.root());
     // Canonical JSON is one line, and serde stops at the end of the value that it refuses, or at the comma after it.

@@ -47,6 +47,17 @@ pub(crate) struct Reading {
 }
 
 impl<'s> Reader<'s, '_> {
+    pub fn plain(shape: &'s Shape<'s>) -> Self {
+        Self { grounds: None, shape, judge: None, dialect: &Dialect::GENERIC, limits: Limits::default() }
+    }
+
+    /// Writes a valid value as a model would have to in `dialect`.
+    pub fn encode(&self, json: &str, dialect: &Dialect) -> Result<String, ValidationError> {
+        let Reading { error, json, .. } = self.read(json, &[], &mut |_, _| Ok(Vec::new()));
+        let mut aligner = Aligner::new(self.dialect, self.limits, self.judge.is_some());
+        error.map_or_else(|| Ok(aligner.encode_root(self.shape, Tree::of_valid(&json).root(), dialect)), Err)
+    }
+
     pub fn read(&self, text: &str, patches: &[Patch], decode: Decode<'_>) -> Reading {
         // The shape of a run-time schema may be narrower than the schema, and must not mend what is valid.
         let has_wire_forms = !self.dialect.free_json || wire::wraps_root(self.shape, self.dialect);

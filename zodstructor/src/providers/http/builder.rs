@@ -41,9 +41,10 @@ macro_rules! http_provider {
 
             /// Uses your own client. Build it with `redirect::Policy::none()`: reqwest would carry a
             /// key in `x-api-key` and the like to another host.
+            #[cfg(not(target_family = "wasm"))]
             #[must_use]
             pub fn http_client(mut self, client: reqwest::Client) -> Self {
-                self.http.client = Ok(client).into();
+                self.http.connector = client.into();
                 self
             }
 

@@ -1,9 +1,12 @@
 //! What a provider's error means, and whether another try could help.
 
 use std::time::Duration;
+#[cfg(not(target_family = "wasm"))]
+use std::time::SystemTime;
 
 use reqwest::header::HeaderMap;
 use serde_json::Value;
+#[cfg(target_family = "wasm")]
 use web_time::SystemTime;
 
 use crate::error::ErrorKind;
@@ -102,20 +105,9 @@ impl Failure {
         }
     }
 
-    pub fn of_transport(error: reqwest::Error) -> Self {
-        let error = error.without_url();
-        let causes = std::iter::successors(Some(&error as &dyn std::error::Error), |error| error.source());
-        let cause = causes.last().map(ToString::to_string).unwrap_or_default();
-        #[cfg(not(target_family = "wasm"))]
-        if error.is_connect() {
-            return Self::new(ErrorKind::Transport, cause, true);
-        }
+    pub fn of_transport(cause: impl Into<String>, is_timeout: bool) -> Self {
         // A request that took all its time once would take it again.
-        if error.is_timeout() {
-            Self::new(ErrorKind::Timeout, cause, false)
-        } else {
-            Self::new(ErrorKind::Transport, cause, true)
-        }
+        Self::new(if is_timeout { ErrorKind::Timeout } else { ErrorKind::Transport }, cause, !is_timeout)
     }
 
     pub fn unreadable(error: &serde_json::Error, body: &str) -> Self {
@@ -227,6 +219,7 @@ impl Failure {
             (ErrorKind::Unsupported, _) => "the model does not support one of the settings",
             (ErrorKind::Transport, _) => "check that the server is running and that the base URL is right",
             (ErrorKind::Timeout, _) => "the call timed out; see `call_timeout` and `stall_timeout`",
+            (ErrorKind::Configuration, _) => "check the system's certificates",
             (ErrorKind::OverLimit, _) => "raise `Limits::reply_bytes` to allow it",
             (_, Some(300..400)) => "redirects are not followed; set the base URL to the final address",
             (_, Some(404)) => {

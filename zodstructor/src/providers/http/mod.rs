@@ -3,13 +3,16 @@
 mod body;
 mod builder;
 mod failure;
+#[cfg_attr(not(target_family = "wasm"), path = "native.rs")]
+#[cfg_attr(target_family = "wasm", path = "fetch.rs")]
+mod net;
 mod ollama;
 mod redact;
 mod sse;
 mod transport;
 
 use std::fmt;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 use std::time::Duration;
 
 #[cfg(feature = "openai")]
@@ -52,7 +55,7 @@ pub(super) struct Http {
     key: String,
     pub headers: Vec<(String, String)>,
     pub extra_body: Map<String, Value>,
-    pub client: OnceLock<Result<reqwest::Client, String>>,
+    pub connector: net::Connector,
     pub transport_retries: u32,
     pub call_timeout: Duration,
     pub stall_timeout: Duration,
@@ -69,7 +72,7 @@ impl Http {
             key: key.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}').to_owned(),
             headers: Vec::new(),
             extra_body: Map::new(),
-            client: OnceLock::new(),
+            connector: net::Connector::default(),
             transport_retries: 2,
             call_timeout: Duration::from_secs(600),
             stall_timeout: Duration::from_secs(120),
@@ -128,7 +131,7 @@ impl Http {
         body.merge(&self.extra_body);
         let body = serde_json::to_string(&body).map_err(|error| Error::new(ErrorKind::Configuration, error))?;
         let checked = self.check_context_before(request).await?;
-        let (reply, is_ollama) = self.exchange::<D>(url, body, request.max_reply_bytes, deltas).await?;
+        let (reply, is_ollama) = self.exchange::<D>(url, body, request, deltas).await?;
         self.check_context_after(request, &reply, is_ollama, checked).await?;
         Ok(reply)
     }

@@ -1,19 +1,20 @@
 //! Ollama cuts input that is too long and answers 200. Its native API can tell us when it would.
 
 use std::collections::HashMap;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 use std::time::Duration;
 
 use reqwest::Url;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::json;
-use web_time::Instant;
 
 use super::Http;
 use crate::call::{Mode, Reply, Request};
 use crate::error::{Error, ErrorKind};
 use crate::providers::servers::Family;
+use crate::sync::lock;
+use crate::time::Instant;
 
 /// A token is at least a byte, and Ollama's smallest default context has this many tokens. So
 /// shorter input is worth no extra request to a server that may be anything.
@@ -46,7 +47,7 @@ struct Loaded {
 
 impl Http {
     fn facts(&self) -> MutexGuard<'_, Facts> {
-        self.ollama.0.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.ollama.0)
     }
 
     fn known_context(&self, request: &Request) -> Option<u64> {

@@ -5,24 +5,31 @@ use std::pin::{Pin, pin};
 use std::task::Poll;
 use std::time::Duration;
 
-use futures_core::Stream;
-use futures_timer::Delay;
-use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
-use reqwest::{Method, Response, Url};
+use reqwest::Url;
+use reqwest::header::{CONTENT_LENGTH, CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
 use serde::de::DeserializeOwned;
 
+use super::net::Incoming;
 use super::sse::Events;
 use super::{Decoder, Failure, Http};
-use crate::call::{Deltas, Finish, Reply};
+use crate::call::{Deltas, Finish, Reply, Request};
 use crate::error::{Error, ErrorKind};
 use crate::json::excerpt;
+use crate::providers::backoff::{LONGEST_WAIT, backoff};
 use crate::providers::servers::Family;
+use crate::time::{Delay, Instant, delay};
 
-/// A longer `Retry-After` is handed to the caller.
-const LONGEST_WAIT: Duration = Duration::from_secs(60);
 const ERROR_BODY_LIMIT: usize = 1 << 20;
 /// Room for the envelope around a reply.
 const ENVELOPE: usize = 1 << 20;
+
+/// A request, which is a POST if it has a body.
+pub(super) struct Outgoing {
+    pub url: Url,
+    pub headers: HeaderMap,
+    pub body: Option<String>,
+    pub timeout: Duration,
+}
 
 impl Http {
     /// Posts a body and decodes the answer. Also says whether the server showed itself to be Ollama.
@@ -30,7 +37,7 @@ impl Http {
         &self,
         url: Url,
         body: String,
-        limit: usize,
+        &Request { max_reply_bytes: limit, is_paced, .. }: &Request,
         deltas: Option<&Deltas>,
     ) -> Result<(Reply, bool), Error> {
         let request = self.request(url, Some(body))?;
@@ -61,6 +68,7 @@ impl Http {
             }
             // Text that the user has seen cannot be taken back.
             failure.may_retry &= deltas.is_none() || length == 0;
+            failure.may_retry &= !(is_paced && failure.kind == ErrorKind::RateLimit);
             self.pause(failure, attempt, self.transport_retries).await?;
         }
         unreachable!("`pause` fails once the retries are spent")
@@ -88,9 +96,8 @@ impl Http {
         }
     }
 
-    fn request(&self, url: Url, body: Option<String>) -> Result<reqwest::RequestBuilder, Error> {
+    fn request(&self, url: Url, body: Option<String>) -> Result<Outgoing, Error> {
         let misconfigured = |message: &dyn std::fmt::Display| Error::new(ErrorKind::Configuration, message);
-        let client = self.client.get_or_init(new_client).as_ref().map_err(|error| misconfigured(error))?;
         if self.key.is_empty()
             && self.headers.is_empty()
             && self.server.is_some_and(|server| server.base_url == self.address())
@@ -126,28 +133,18 @@ impl Http {
         }
         self.headers.iter().try_for_each(|(name, value)| set(name, value))?;
 
-        let request = client
-            .request(if body.is_some() { Method::POST } else { Method::GET }, url)
-            .headers(headers)
-            .timeout(self.call_timeout);
-        Ok(if let Some(body) = body { request.body(body) } else { request })
+        Ok(Outgoing { url, headers, body, timeout: self.call_timeout })
     }
 
-    async fn send(&self, request: &reqwest::RequestBuilder) -> Result<Response, Failure> {
-        let request = request
-            .try_clone()
-            .ok_or_else(|| Failure::new(ErrorKind::Configuration, "the request cannot be built", false))?;
-        let response = request.send().await.map_err(Failure::of_transport)?;
+    async fn send(&self, request: &Outgoing) -> Result<Incoming, Failure> {
+        let response = self.connector.send(request).await?;
         let status = response.status();
-        if status.is_success() {
+        if (200..300).contains(&status) {
             return Ok(response);
         }
         let headers = response.headers().clone();
-        let mut failure = Failure::of_response(
-            status.as_u16(),
-            &headers,
-            &read(response, ERROR_BODY_LIMIT).await.unwrap_or_default(),
-        );
+        let mut failure =
+            Failure::of_response(status, &headers, &read(response, ERROR_BODY_LIMIT).await.unwrap_or_default());
         failure.may_retry &= !(status == 409 && self.home.family == Family::Gemini);
         Err(failure)
     }
@@ -155,7 +152,7 @@ impl Http {
     /// `text` takes each piece of the answer and returns the length so far.
     async fn decode<D: Decoder>(
         &self,
-        response: Response,
+        mut response: Incoming,
         limit: usize,
         wants_stream: bool,
         text: &mut impl FnMut(&str) -> usize,
@@ -173,10 +170,10 @@ impl Http {
             || (wants_stream && (content_type.is_empty() || content_type.starts_with("text/plain")));
         if streamed {
             let (mut events, mut length) = (Events::default(), 0);
-            let mut chunks = pin!(response.bytes_stream());
             let mut stall = None;
             while !decoder.is_done() {
-                let chunk = next_chunk(chunks.as_mut(), &mut stall, (length > 0).then_some(self.stall_timeout)).await?;
+                let chunk =
+                    unless_stalled(response.chunk(), &mut stall, (length > 0).then_some(self.stall_timeout)).await?;
                 // Some servers end the last event with the connection.
                 events.feed(chunk.as_deref().unwrap_or(b"\n\n"), |data| {
                     let result = decoder.absorb(utf8(data)?, &mut |piece| length = text(piece));
@@ -206,10 +203,9 @@ impl Http {
 
     /// Waits before the next try, or gives up.
     async fn pause(&self, failure: Failure, attempt: u32, retries: u32) -> Result<(), Error> {
-        let backoff = Duration::from_millis(500 << attempt.min(4)).mul_f64(1.0 - fastrand::f64() / 4.0);
-        let wait = failure.wait.unwrap_or(backoff);
+        let wait = failure.wait.unwrap_or_else(|| backoff(attempt));
         if failure.may_retry && attempt < retries && wait <= LONGEST_WAIT {
-            Delay::new(wait).await;
+            delay(wait).await;
             return Ok(());
         }
 
@@ -231,30 +227,24 @@ impl Http {
     }
 }
 
-fn new_client() -> Result<reqwest::Client, String> {
-    let builder = reqwest::Client::builder();
-    #[cfg(not(target_family = "wasm"))]
-    let builder = builder.redirect(reqwest::redirect::Policy::none()).connect_timeout(Duration::from_secs(10));
-    builder.build().map_err(|error| format!("the HTTP client cannot start: {}", Failure::of_transport(error).cause))
-}
-
-/// The next chunk, unless `patience` runs out first. `timer` is kept because a new one is costly.
-async fn next_chunk<B>(
-    mut chunks: Pin<&mut impl Stream<Item = reqwest::Result<B>>>,
+/// Waits for a chunk, unless `patience` runs out first. `timer` is kept because a new one is costly.
+async fn unless_stalled<B>(
+    chunk: impl Future<Output = Result<B, Failure>>,
     timer: &mut Option<Delay>,
     patience: Option<Duration>,
-) -> Result<Option<B>, Failure> {
+) -> Result<B, Failure> {
+    let mut chunk = pin!(chunk);
     let mut silent_since = None;
     poll_fn(|context| {
-        if let Poll::Ready(chunk) = chunks.as_mut().poll_next(context) {
-            return Poll::Ready(chunk.transpose().map_err(Failure::of_transport));
+        if let Poll::Ready(chunk) = chunk.as_mut().poll(context) {
+            return Poll::Ready(chunk);
         }
         let Some(patience) = patience else { return Poll::Pending };
-        let silent_since = *silent_since.get_or_insert_with(web_time::Instant::now);
-        let timer = timer.get_or_insert_with(|| Delay::new(patience));
+        let silent_since = *silent_since.get_or_insert_with(Instant::now);
+        let timer = timer.get_or_insert_with(|| delay(patience));
         while Pin::new(&mut *timer).poll(context).is_ready() {
             match patience.checked_sub(silent_since.elapsed()) {
-                Some(left) => timer.reset(left),
+                Some(left) => *timer = delay(left),
                 None => return Poll::Ready(Err(Failure::new(ErrorKind::Timeout, "the stream stalled", false))),
             }
         }
@@ -263,12 +253,13 @@ async fn next_chunk<B>(
     .await
 }
 
-async fn read(response: Response, limit: usize) -> Result<String, Failure> {
-    if response.content_length().is_some_and(|length| length > limit as u64) {
+async fn read(mut response: Incoming, limit: usize) -> Result<String, Failure> {
+    let length = response.headers().get(CONTENT_LENGTH).and_then(|length| length.to_str().ok()?.parse::<u64>().ok());
+    if length.is_some_and(|length| length > limit as u64) {
         return Err(over_limit(limit));
     }
-    let (mut body, mut chunks) = (Vec::new(), pin!(response.bytes_stream()));
-    while let Some(chunk) = next_chunk(chunks.as_mut(), &mut None, None).await? {
+    let mut body = Vec::new();
+    while let Some(chunk) = response.chunk().await? {
         if body.len() + chunk.len() > limit {
             return Err(over_limit(limit));
         }

@@ -48,8 +48,20 @@ impl<'s> Layout<'s, '_> {
 }
 
 impl<'s> Aligner<'s, '_> {
-    /// Adds the keys of `shape`. Fails, with an issue raised, if a variant cannot be told.
-    pub(super) fn lay_out(
+    /// Adds the keys of a struct or a tagged enum. Fails, with an issue raised, if a variant cannot be told.
+    pub(super) fn lay_out_object(
+        &mut self,
+        core: &'s Shape<'s>,
+        json: Json<'_>,
+        layout: &mut Layout<'s, '_>,
+    ) -> Option<()> {
+        match core.kind {
+            Kind::Enum(choice) => self.lay_out_tagged(&choice, json, layout),
+            _ => self.lay_out(core, REST_KEY, json, layout),
+        }
+    }
+
+    fn lay_out(
         &mut self,
         shape: &'s Shape<'s>,
         rest_key: &'s str,
@@ -101,12 +113,7 @@ impl<'s> Aligner<'s, '_> {
         Some(())
     }
 
-    pub(super) fn lay_out_tagged(
-        &mut self,
-        choice: &Enum<'s>,
-        json: Json<'_>,
-        layout: &mut Layout<'s, '_>,
-    ) -> Option<()> {
+    fn lay_out_tagged(&mut self, choice: &Enum<'s>, json: Json<'_>, layout: &mut Layout<'s, '_>) -> Option<()> {
         match choice.variants.first().map(|variant| variant.tagging) {
             Some(Tagging::Internal(tag)) => {
                 let variant = self.tagged_variant(choice, tag, json)?;

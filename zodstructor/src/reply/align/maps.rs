@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
 use super::{Aligner, Found, Leeway};
-use crate::json::{Json, Tree, Type, classify, fingerprint, quote};
+use crate::json::{Json, Tree, Type, classify, fingerprint, quoted};
 use crate::reply::MendKind;
 use crate::schema::wire::{self, ENTRY_KEYS, Form};
 use crate::shape::{Kind, Place, Presence, Shape, Tagging};
@@ -19,6 +19,15 @@ pub(super) fn listed_entries(json: Json<'_>) -> Option<Vec<(Json<'_>, Json<'_>)>
             .filter(|(key, _)| item.len() == 2 && !key.is_container() && key.ty() != Type::Null)
     };
     (json.ty() == Type::Array).then(|| json.items().map(entry).collect())?
+}
+
+/// A key as the JSON of its own type, in which a number has no quotes.
+pub(super) fn key_as_value(shape: &Shape<'_>, key: &str) -> String {
+    let is_bare = match shape.core().kind {
+        Kind::Enum(choice) => choice.variants.iter().any(|variant| matches!(variant.tagging, Tagging::Number(_))),
+        kind => !matches!(kind, Kind::String),
+    };
+    if is_bare && matches!(classify(key), Type::Number | Type::Bool) { key.to_owned() } else { quoted(key) }
 }
 
 impl<'s> Aligner<'s, '_> {
@@ -94,16 +103,7 @@ impl<'s> Aligner<'s, '_> {
             return Some(text);
         }
 
-        let is_bare = match shape.core().kind {
-            Kind::Enum(choice) => choice.variants.iter().any(|variant| matches!(variant.tagging, Tagging::Number(_))),
-            kind => !matches!(kind, Kind::String),
-        };
-        let mut token = String::new();
-        if is_bare && matches!(classify(&text), Type::Number | Type::Bool) {
-            token.push_str(&text);
-        } else {
-            quote(&text, &mut token);
-        }
+        let token = key_as_value(shape, &text);
         let mark = self.mark();
         let tree = Tree::of_valid(&token);
         self.at_key(&text, |aligner| {

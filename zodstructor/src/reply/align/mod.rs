@@ -4,6 +4,7 @@
 //! forgiving: it drops a misspelt optional key, and reads any object as an all-optional struct.
 
 mod any;
+mod encode;
 mod expected;
 mod layout;
 mod lists;

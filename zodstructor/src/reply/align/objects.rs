@@ -9,7 +9,7 @@ use super::{Aligner, Found, Leeway};
 use crate::json::{Json, Type, quote};
 use crate::reply::MendKind;
 use crate::reply::spelling::{find, fold, is_near, knows};
-use crate::schema::wire::{self, Form, REST_KEY};
+use crate::schema::wire::{self, Form};
 use crate::shape::{ANY_MAP, Kind, Place, Presence, Shape};
 use crate::validate::{Issue, IssueKind};
 
@@ -30,11 +30,7 @@ impl<'s> Aligner<'s, '_> {
             _ => return self.mismatch(place, json),
         }
         let mut layout = Layout::default();
-        let laid_out = match core.kind {
-            Kind::Enum(choice) => self.lay_out_tagged(&choice, json, &mut layout),
-            _ => self.lay_out(core, REST_KEY, json, &mut layout),
-        };
-        if laid_out.is_none() {
+        if self.lay_out_object(core, json, &mut layout).is_none() {
             return self.out.push_str("null");
         }
 
