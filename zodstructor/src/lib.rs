@@ -1,4 +1,5 @@
 #![doc = include_str!(concat!("../", env!("CARGO_PKG_README")))]
+#![cfg_attr(docsrs, feature(doc_cfg))]
 
 #[doc(hidden)]
 #[path = "private.rs"]

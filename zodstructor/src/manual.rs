@@ -7,6 +7,9 @@ macro_rules! pages {
     )*};
 }
 
-pages!(attributes errors flatten local options providers replies streaming types);
-#[cfg(feature = "dynamic")]
-pages!(dynamic);
+pages!(attributes errors flatten grounding local many options providers replies streaming testing tracing types);
+
+#[cfg(all(feature = "blocking", feature = "dynamic", feature = "split"))]
+mod optional {
+    pages!(dynamic runtimes split);
+}

@@ -25,7 +25,7 @@ pub(crate) use patterned;
 pub const EMAIL: Format = standard("email", "an email address", is_email);
 
 /// An RFC 3986 URI, with a scheme.
-pub const URI: Format = standard("uri", "an absolute URL", |text| fluent_uri::Uri::parse(text).is_ok());
+pub const URI: Format = standard("uri", "an absolute URL", |text| iri_string::types::UriStr::new(text).is_ok());
 
 /// A UUID with hyphens, in either letter case.
 pub const UUID: Format = standard("uuid", "a UUID", |text| {

@@ -3,9 +3,8 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use fluent_uri::pct_enc::EStr;
-use fluent_uri::pct_enc::encoder::Fragment;
-use fluent_uri::{Uri, UriRef};
+use iri_string::percent_encode::decode::decode_whatwg_bytes;
+use iri_string::types::{UriAbsoluteStr, UriReferenceStr};
 use serde_json::Value;
 
 use super::SchemaError;
@@ -60,9 +59,8 @@ impl<'v> Index<'v> {
     pub fn target(&self, schema: &Value, reference: &str) -> Result<&'v Value, SchemaError> {
         let (uri, fragment) = join(self.bases.get(&std::ptr::from_ref(schema)).unwrap_or(&self.root_base), reference);
         let document = self.named.get(&uri).ok_or_else(|| SchemaError::RemoteReference(reference.to_owned()))?;
-        // Real schemas leave spaces and the like unescaped.
-        let fragment =
-            EStr::<Fragment>::new(fragment).map_or(fragment.into(), |escaped| escaped.decode().to_string_lossy());
+        let bytes = decode_whatwg_bytes(fragment.as_bytes()).into_bytes();
+        let fragment = String::from_utf8_lossy(&bytes);
         let target = match fragment.chars().next() {
             None | Some('/') => document.pointer(&fragment),
             Some(_) => self.named.get(&format!("{uri}#{fragment}")).copied(),
@@ -76,6 +74,7 @@ impl<'v> Index<'v> {
 /// The absolute URI of a reference, and its fragment.
 fn join<'r>(base: &str, reference: &'r str) -> (String, &'r str) {
     let (uri, fragment) = reference.split_once('#').unwrap_or((reference, ""));
-    let absolute = || Some(UriRef::parse(uri).ok()?.resolve_against(&Uri::parse(base).ok()?).ok()?.into_string());
+    let absolute =
+        || Some(UriReferenceStr::new(uri).ok()?.resolve_against(UriAbsoluteStr::new(base).ok()?).to_string());
     (if uri.is_empty() { base.to_owned() } else { absolute().unwrap_or_else(|| uri.to_owned()) }, fragment)
 }

@@ -167,7 +167,5 @@ fn relative(from: &str, to: &str) -> String {
 }
 
 fn in_fragment(pointer: &str) -> String {
-    let mut fragment = fluent_uri::pct_enc::EString::<fluent_uri::pct_enc::encoder::Fragment>::new();
-    fragment.encode_str::<fluent_uri::pct_enc::encoder::Fragment>(pointer);
-    fragment.into_string()
+    iri_string::percent_encode::PercentEncodedForUri::from_fragment(pointer).to_string()
 }
