@@ -11,7 +11,7 @@ use std::cell::RefCell;
 use std::collections::HashSet;
 use std::error::Error;
 use std::fs::{self, File};
-use std::io::{self, BufRead, BufReader, Write};
+use std::io::{self, BufRead, BufReader, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -150,7 +150,7 @@ fn read(path: &Path) -> Result<String, Box<dyn Error>> {
 
 /// Opens the output to add to it, and returns the files that it has. A line that a kill cut short is removed.
 fn resume(path: &Path) -> Result<(File, HashSet<String>), Box<dyn Error>> {
-    let mut file = File::options().read(true).append(true).create(true).open(path)?;
+    let mut file = File::options().read(true).write(true).create(true).truncate(false).open(path)?;
     file.try_lock().map_err(|error| format!("another run may be writing it: {error}"))?;
     let (mut done, mut length, mut line) = (HashSet::new(), 0, Vec::new());
     let mut lines = BufReader::new(file.try_clone()?);
@@ -163,7 +163,9 @@ fn resume(path: &Path) -> Result<(File, HashSet<String>), Box<dyn Error>> {
         match serde_json::from_slice::<Line>(json) {
             Ok(Line { file: name, .. }) => {
                 done.insert(name);
-                file.write_all(if line.ends_with(b"\n") { b"" } else { b"\n" })?;
+                if !line.ends_with(b"\n") {
+                    file.write_all(b"\n")?;
+                }
             }
             Err(_) if json.is_empty() => {}
             Err(error) if error.is_eof() && !line.ends_with(b"\n") => file.set_len(length)?,
@@ -171,5 +173,6 @@ fn resume(path: &Path) -> Result<(File, HashSet<String>), Box<dyn Error>> {
         }
         length += line.len() as u64;
     }
+    file.seek(SeekFrom::End(0))?;
     Ok((file, done))
 }

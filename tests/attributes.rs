@@ -336,6 +336,7 @@ fn nothing_is_lost_when_keys_or_items_decode_to_the_same() {
         ["/1"]
     );
     assert_eq!(paths::<std::collections::BTreeSet<std::path::PathBuf>>(r#"["a/b", "a//b"]"#), [""]);
+    assert_eq!(paths::<BTreeMap<std::path::PathBuf, u8>>(r#"{"a/b": 1, "a//b": 2}"#), [""]);
     assert!(std::collections::BTreeSet::<std::collections::BTreeSet<u8>>::from_reply("[[1], [1, 2], []]").is_ok());
 }
 

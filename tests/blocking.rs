@@ -28,3 +28,15 @@ fn streams_become_iterators() {
     let mut outcomes = User::extract_many(&client, ["Ada", "Ada"]).wait();
     assert_eq!((outcomes.by_ref().count(), outcomes.totals().succeeded), (2, 2));
 }
+
+#[test]
+fn it_does_not_wait_for_a_connection_of_the_runtime_that_it_blocks() {
+    let serving = tokio::runtime::Runtime::new().unwrap();
+    let server = serving.block_on(Server::script([Chat.text(ADA)]));
+    let client = Chat.client(&server.url).timeout(std::time::Duration::from_secs(20));
+    tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap().block_on(async {
+        assert_eq!(User::extract(&client, "Ada").await.unwrap(), ada());
+        tokio::task::yield_now().await;
+        assert_eq!(User::extract(&client, "Ada").wait().unwrap(), ada());
+    });
+}

@@ -6,7 +6,8 @@ use zodstructor::schema::SchemaError;
 use zodstructor::{DynamicSchema, Event, Mode, Structured};
 
 use crate::flatten::{hostile_schemas, real_schemas};
-use crate::support::generate::instance;
+use crate::reply_properties::{slip, slowly};
+use crate::support::generate::{instance, mutate};
 use crate::support::protocols::Protocol::Chat;
 use crate::support::scripted::Scripted;
 use crate::support::server::Server;
@@ -137,4 +138,20 @@ async fn real_schemas_go_out_strict_and_return_valid_instances_unchanged() {
     }
     println!("{strict} of 400 go out in strict form");
     assert!(strict >= 380);
+}
+
+fn fast_path_agrees<T: zodstructor::Structured>() {
+    let (json, mut rng) = (crate::support::parse(T::JSON_SCHEMA), fastrand::Rng::with_seed(4));
+    let schema = DynamicSchema::new(&json).unwrap();
+    for _ in 0..200 {
+        let mut value = instance(&mut rng, &json);
+        (0..rng.u8(..2)).for_each(|_| mutate(&mut rng, &mut value));
+        let reply = slip(&mut rng, &value.to_string());
+        assert_eq!(schema.from_reply(&reply).ok(), schema.from_reply(slowly(&reply)).ok(), "{reply}");
+    }
+}
+
+#[test]
+fn the_fast_path_gives_what_the_walker_gives() {
+    crate::support::types::for_all_types!(fast_path_agrees);
 }

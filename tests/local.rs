@@ -31,7 +31,7 @@ const MODEL: &str = "local/HuggingFaceTB/SmolLM2-360M-Instruct";
 async fn the_real_model_extracts_streams_and_stops() {
     let client = Client::for_model(MODEL).unwrap();
     let text = "Ada Lovelace is 36 years old, her email is ada@example.com, and her tags are admin and author.";
-    let (ada, first) = User::extract(&client, text).with_report().await.unwrap();
+    let ada = User::extract(&client, text).await.unwrap();
     assert_eq!((ada.name.as_str(), ada.age, ada.email.as_str()), ("Ada Lovelace", 36, "ada@example.com"));
 
     let mut dropped = Vec::<User>::extract(&client, text).stream();
@@ -43,7 +43,6 @@ async fn the_real_model_extracts_streams_and_stops() {
     assert!(events.len() > 10 && matches!(events.last(), Some(Event::Done(user)) if *user == ada));
     let (again, report) = User::extract(&client, text).with_report().await.unwrap();
     assert!(again == ada && report.usage.cached_tokens > 0);
-    println!("first: {:?}, with the model loaded: {:?}", first.elapsed, report.elapsed);
 
     // As a control token, the marker would count once.
     let tokens = async |text: &str| bool::extract(&client, text).with_report().await.unwrap().1.usage.input_tokens;

@@ -151,7 +151,6 @@ async fn a_bad_key_no_credit_or_a_lasting_limit_stops_the_run() {
         (Response::json(401, "{}"), ErrorKind::Authentication),
         (Response::json(429, r#"{"error":{"code":"insufficient_quota"}}"#), ErrorKind::OutOfCredit),
         (Response::json(429, "{}").header("retry-after", 3600), ErrorKind::RateLimit),
-        (Response::json(429, "{}").no_wait(), ErrorKind::RateLimit),
     ] {
         let server = Server::script([Chat.text(ADA), Chat.text(ADA), response]).await;
         let mut batch = User::extract_many(&Chat.client(&server.url), numbers(u32::MAX)).concurrency(4);
@@ -184,4 +183,27 @@ async fn checks_and_fallbacks_apply_to_each_input() {
     });
     let values: BTreeSet<_> = batch.filter_map(|outcome| async { outcome.result.ok() }).collect().await;
     assert_eq!(values, (0..40).step_by(2).collect());
+}
+
+#[tokio::test]
+async fn a_dead_fallback_or_one_forbidden_text_stops_nothing() {
+    let picky = Mock::from_fn(|request| Ok(if number(request) == 0 { "no".into() } else { echo(request) }));
+    let dead = Mock::from_fn(|_| Err(Error::new(ErrorKind::OutOfCredit, "pay up")));
+    let client = Client::new(picky).max_retries(0).fallback(Client::new(dead));
+    assert_eq!(u32::extract_many(&client, numbers(30)).concurrency(1).count().await, 30);
+
+    let forbidden = || Response::json(403, "{}");
+    for (script, count) in [([forbidden(), Chat.text(ADA)], 30), ([forbidden(), forbidden()], 16)] {
+        let server = Server::script(script).await;
+        assert_eq!(User::extract_many(&Chat.client(&server.url), numbers(30)).concurrency(1).count().await, count);
+    }
+}
+
+#[tokio::test]
+async fn the_timeout_ends_an_input_during_a_pause() {
+    let mock =
+        Mock::default().then_fail(Error::new(ErrorKind::RateLimit, "busy").with_retry_after(Duration::from_secs(60)));
+    let mut batch = u32::extract_many(&Client::new(mock), ["1"]).timeout(Duration::from_millis(10));
+    let outcome = tokio::time::timeout(Duration::from_secs(30), batch.next()).await.unwrap().unwrap();
+    assert_eq!(outcome.result.unwrap_err().kind(), ErrorKind::Timeout);
 }

@@ -292,3 +292,15 @@ async fn models_are_listed_over_all_pages() {
         assert_eq!(server.calls()[1].path, format!("/v1/models?{query}"));
     }
 }
+
+#[tokio::test]
+async fn a_server_that_shows_itself_to_be_local_is_not_left_to_sample() {
+    let answer = serde_json::json!({"choices": [{"message": {"content": ADA}}], "timings": {"predicted_n": 5}});
+    let server = Server::script([Response::json(200, answer)]).await;
+    let client = Protocol::Chat.client(&server.url);
+    for client in [client.clone(), client.clone(), client.temperature(0.5)] {
+        User::extract(&client, "Ada").await.unwrap();
+    }
+    let sent: Vec<_> = server.calls().iter().map(|call| call.body["temperature"].as_f64()).collect();
+    assert_eq!(sent, [None, Some(0.0), Some(0.5)]);
+}

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::PathBuf;
 
 use futures_util::StreamExt;
-use zodstructor::providers::Mock;
+use zodstructor::providers::{Mock, OpenAi};
 use zodstructor::{Client, ErrorKind, Message, Structured, Usage};
 
 use crate::support::protocols::{KEY, PROTOCOLS, Protocol};
@@ -96,4 +96,20 @@ async fn version_1_opens_as_editors_save_it_and_other_files_are_named_and_kept()
     }
     assert!(Client::new(Mock::default()).record(&path).is_err());
     assert_eq!(fs::read_to_string(&path).unwrap(), "my notes");
+}
+
+#[tokio::test]
+async fn public_headers_garble_nothing_and_types_and_withheld_inputs_are_told_apart() {
+    let (url, secret) = ("https://example.com/a", format!("My key is {KEY}"));
+    let server = Server::script([format!("\"{url}\""), "36".into()].map(|reply| Protocol::Chat.text(&reply))).await;
+    let provider = OpenAi::new(KEY).base_url(&server.url).header("HTTP-Referer", "https://example.org");
+    let path = scratch("apart.jsonl");
+    let live = Client::new(provider).record(&path).unwrap();
+    assert_eq!(String::extract(&live, &secret).await.unwrap(), url);
+    assert_eq!(u8::extract(&live, &secret).await.unwrap(), 36);
+    assert!(!fs::read_to_string(&path).unwrap().contains(KEY));
+
+    let replay = Client::replay(&path).unwrap();
+    assert_eq!(u8::extract(&replay, &secret).await.unwrap(), 36);
+    assert_eq!(String::extract(&replay, &secret).await.unwrap(), url);
 }

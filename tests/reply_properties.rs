@@ -58,7 +58,38 @@ fn no_proper_prefix_is_accepted() {
     for_all_types!(refuses_prefixes);
 }
 
-/// A comment changes nothing in a reply, and takes it off the fast path.
+/// Empty reasoning changes nothing in a reply, and takes it off the fast path.
+pub fn slowly(reply: &str) -> String {
+    format!("<think></think>\n{reply}")
+}
+
+/// Slips of syntax, and faults that serde would let pass.
+pub fn slip(rng: &mut Rng, json: &str) -> String {
+    const EDITS: [(&str, &str); 14] = [
+        ("}", ",}"),
+        ("]", ", ]"),
+        ("\"", "'"),
+        (",", "\n"),
+        (",", ", // note\n"),
+        (":", " :\t"),
+        ("true", "True"),
+        ("null", "None"),
+        ("1", "1.0"),
+        ("1", "1e1"),
+        ("0", "-0"),
+        ("2", "22222222222222222222"),
+        ("a", "\\u0061"),
+        ("a", "\n"),
+    ];
+    let (from, to) = rng.choice(EDITS).unwrap();
+    match (rng.u8(..4), json.split_once(',')) {
+        (0, _) => json.replace(from, to),
+        (1, _) => json.replacen(from, to, 1),
+        (2, Some((first, rest))) if rng.bool() => format!("{first},{},{rest}", first[1..].replace('1', "2")),
+        _ => json.to_owned(),
+    }
+}
+
 fn fast_path_agrees<T: Structured + DeserializeOwned + Debug + PartialEq>() {
     const AROUND: [&str; 12] = [
         "",
@@ -76,18 +107,17 @@ fn fast_path_agrees<T: Structured + DeserializeOwned + Debug + PartialEq>() {
     ];
     let (schema, mut rng) = (parse(T::JSON_SCHEMA), Rng::with_seed(9));
     let order: Vec<_> = T::JSON_SCHEMA.split('"').collect();
-    for _ in 0..300 {
+    for round in 0..900 {
         let mut value = instance(&mut rng, &schema);
         (0..rng.u8(..2)).for_each(|_| mutate(&mut rng, &mut value));
-        let (json, [before, after]) = (in_order(&value, &order), [0; 2].map(|_| rng.choice(AROUND).unwrap()));
-        if let Some(body) = json.strip_prefix(['{', '[']).filter(|body| body.len() > 1) {
-            let (fast, slow) = (format!("{before}{json}{after}"), format!("{before}{}/**/{body}{after}", &json[..1]));
-            assert_eq!(T::from_reply(&fast).ok(), T::from_reply(slow).ok(), "{fast}");
-        }
+        let json = slip(&mut rng, &if round % 3 == 0 { value.to_string() } else { in_order(&value, &order) });
+        let [before, after] = [0; 2].map(|_| rng.choice(AROUND).unwrap());
+        let reply = format!("{before}{json}{after}");
+        assert_eq!(T::from_reply(&reply).ok(), T::from_reply(slowly(&reply)).ok(), "{reply}");
     }
 }
 
-/// JSON with its keys in declaration order, as the fast path needs them.
+/// JSON with its keys in declaration order.
 fn in_order(value: &Value, order: &[&str]) -> String {
     match value {
         Value::Array(items) => {
@@ -108,6 +138,7 @@ fn in_order(value: &Value, order: &[&str]) -> String {
 #[test]
 fn the_fast_path_gives_what_the_walker_gives() {
     for_all_types!(fast_path_agrees);
+    for_all_types!(fast_path_agrees: Value, Vec<Value>);
 }
 
 #[test]

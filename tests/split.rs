@@ -94,3 +94,17 @@ async fn a_run_time_schema_is_held_to_the_joined_list() {
     assert_eq!(extract(json!({"type": "array", "maxItems": 6})).await.unwrap_err().kind(), ErrorKind::Invalid);
     assert_eq!(extract(json!({"type": "object"})).await.unwrap_err().kind(), ErrorKind::Configuration);
 }
+
+#[tokio::test]
+async fn equal_items_stay_apart_when_the_overlap_only_resembles_them() {
+    let filler = "bagel 64\n".repeat(3);
+    for shared in ["tea 99\n", "instead 31\n"] {
+        let text = format!("tea 31\n{filler}{shared}{filler}tea 31\n");
+        let mock = Mock::from_fn(purchases);
+        let list = Vec::<Purchase>::extract(&Client::new(mock.clone()), &text).split(46).overlap(12).await.unwrap();
+        assert!(
+            mock.requests().len() == 2 && mock.requests().iter().all(|part| part.messages[1].text().contains(shared))
+        );
+        assert_eq!(list.len(), 9, "{list:?}");
+    }
+}

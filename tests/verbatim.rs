@@ -43,6 +43,9 @@ fn up_to_case_spacing_and_the_way_a_number_is_written() {
         (2027.0, "14.05.2027"),
         (1_234_567.0, "12,34,567"),
         (0.5, "0,5 l"),
+        (4.5, "Widget,3,4.50"),
+        (350.0, "Widget,2,350"),
+        (0.99, "only $.99"),
     ] {
         assert!(has_number(number, input), "{input}");
     }

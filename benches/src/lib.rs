@@ -1,4 +1,6 @@
-//! The inputs and the clock that the benchmarks share.
+//! The inputs, the servers and the clock that the benchmarks share.
+
+pub mod server;
 
 use cpu_time::ThreadTime;
 use serde::{Deserialize, Serialize};
@@ -60,4 +62,16 @@ pub fn cpu<R>(rounds: u32, batch: u32, mut call: impl FnMut() -> R) -> f64 {
         start.elapsed().as_secs_f64() * 1e6 / f64::from(batch)
     };
     (0..rounds).map(round).fold(f64::MAX, f64::min)
+}
+
+/// Like `cpu` for several rivals, which take turns so that a slow moment of the machine hits all of them.
+pub fn race<const N: usize>(batch: u32, mut rivals: [&mut dyn FnMut(); N]) -> [f64; N] {
+    let (start, mut best) = (std::time::Instant::now(), [f64::MAX; N]);
+    for round in 0.. {
+        if round >= 3 && start.elapsed().as_secs_f64() > 0.3 * N as f64 {
+            break;
+        }
+        rivals.iter_mut().zip(&mut best).for_each(|(rival, best)| *best = best.min(cpu(1, batch, rival)));
+    }
+    best
 }

@@ -93,6 +93,7 @@ types! {
     }
     pub enum Shape2d { Circle { radius: u8 }, Square(u8) }
 
+    pub struct Merged { #[unique] pub names: Vec<String>, pub ids: BTreeSet<i8>, #[serde(flatten)] pub point: Point }
     pub struct Rest { pub id: u8, #[serde(flatten)] #[each(max(9))] pub extra: BTreeMap<String, u8> }
     pub struct MaybePoint { pub id: u8, #[serde(flatten)] pub point: Option<Point> }
 
@@ -126,7 +127,7 @@ macro_rules! for_all_types {
         use $crate::support::types::*;
         $crate::support::types::for_all_types!(
             $test: User, Priority, Ticket, Invoice, Action, Outline, Scores, Account, Filters, Numbers, Texts, Short, Collections,
-            Pair, Marker, Empty, External, Internal, Adjacent, Untagged, Mixed, Flattened, Rest, MaybePoint, Defaults, Tree<String>,
+            Pair, Marker, Empty, External, Internal, Adjacent, Untagged, Mixed, Flattened, Merged, Rest, MaybePoint, Defaults, Tree<String>,
             Forest, Expr, Folder, Impossible, Level, Vec<User>, Option<Point>, Vec<Vec<u8>>, (u8, Option<bool>), Vec<Untagged>,
             std::collections::BTreeMap<String, Point>, Result<u8, String>, std::ops::Range<u8>, String, bool, f64
         );

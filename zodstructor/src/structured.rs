@@ -5,7 +5,7 @@ use serde::de::DeserializeOwned;
 use crate::call::IntoMessages;
 use crate::extract::{Client, Extract, ExtractEach};
 use crate::reply::decode::{Decode, from_json};
-use crate::reply::{Limits, Reader};
+use crate::reply::{Limits, Plan, Reader};
 use crate::schema::SchemaOptions;
 use crate::schema::constant::{Draft, finish};
 use crate::shape::{Link, Refusal};
@@ -89,7 +89,8 @@ pub trait Structured {
     where
         Self: DeserializeOwned,
     {
-        read(Reader { limits, ..Reader::plain(Self::SHAPE.get()) }, text)
+        let shape = Self::SHAPE.get();
+        read(Reader { limits, ..Reader::plain(shape) }, Plan::of_type(shape), text)
     }
 
     /// Asks a model for a value of this type, and asks again until it is valid.
@@ -120,10 +121,14 @@ pub trait Structured {
     }
 }
 
-pub(crate) fn read<T: Structured + DeserializeOwned>(reader: Reader<'_, '_>, text: &str) -> Result<T, ValidationError> {
+pub(crate) fn read<T: Structured + DeserializeOwned>(
+    reader: Reader<'_, '_>,
+    plan: &Plan,
+    text: &str,
+) -> Result<T, ValidationError> {
     let mut value = None;
     let decode: Decode<'_> = &mut |json, scope| decode_into(&mut value, json, scope);
-    let error = reader.read_clean(text, decode).map_or_else(|| reader.read(text, &[], decode).error, |_| None);
+    let error = reader.read_fast(plan, text, decode).map_or_else(|| reader.read(text, &[], decode).error, |_| None);
     error.map_or_else(|| Ok(value.expect("a reading without issues has a value")), Err)
 }
 

@@ -1,23 +1,33 @@
 //! `from_reply` beside bare serde_json, and on hostile replies of growing size.
 
+use std::hint::black_box;
+
 use serde::de::DeserializeOwned;
 use zodstructor::Structured;
-use zodstructor_benches::{Invoice, USER, User, cpu, invoice_json};
+use zodstructor_benches::{Invoice, USER, User, cpu, invoice_json, race};
 
 fn compare<T: Structured + DeserializeOwned>(name: &str, clean: &str) {
-    let batch = (400_000 / clean.len()) as u32;
-    let floor = cpu(60, batch, || serde_json::from_str::<T>(clean).unwrap());
-    print!("{name:<16} {floor:>10.2}");
     let fenced = format!("Here is the record:\n```json\n{clean}\n```\nAnything else?");
-    for reply in [clean, &fenced, &clean.replace('}', ",}")] {
-        let time = cpu(60, batch, || T::from_reply(reply).unwrap());
-        print!(" {time:>10.2} ({:.2}x)", time / floor);
-    }
-    println!();
+    let (commas, quotes) = (clean.replace('}', ",}"), clean.replace('"', "'"));
+    let read = |reply: &str| drop(black_box(T::from_reply(black_box(reply)).unwrap()));
+    let [floor, times @ ..] = race(
+        (400_000 / clean.len()) as u32,
+        [
+            &mut || drop(black_box(serde_json::from_str::<T>(black_box(clean)).unwrap())),
+            &mut || read(clean),
+            &mut || read(&fenced),
+            &mut || read(&commas),
+            &mut || read(&quotes),
+        ],
+    );
+    println!("{name:<16} {floor:>10.2}{}", times.map(|time| format!(" {time:>10.2} ({:.2}x)", time / floor)).concat());
 }
 
 fn main() {
-    println!("{:<16} {:>10} {:>18} {:>18} {:>18}", "µs", "serde_json", "clean", "fenced", "to mend");
+    println!(
+        "{:<16} {:>10} {:>18} {:>18} {:>18} {:>18}",
+        "µs", "serde_json", "clean", "fenced", "trailing commas", "single quotes"
+    );
     compare::<User>("user", USER);
     compare::<Invoice>("invoice 2 KB", &invoice_json(2_000, false));
     compare::<Invoice>("invoice 200 KB", &invoice_json(200_000, false));

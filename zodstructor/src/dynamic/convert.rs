@@ -11,7 +11,7 @@ use crate::schema::SchemaError;
 use crate::schema::flatten::{ORDER, merge};
 use crate::shape::{
     ANY, Check, Enum, Field, Format, Integer, Keyword, Kind, Limit, Link, Name, Pattern, Presence, Rule, STRING, Shape,
-    Struct, Tagging, Variant,
+    Struct, Tagging, UNTITLED, Variant,
 };
 
 type Static = Shape<'static>;
@@ -27,7 +27,7 @@ const STRUCTURAL: [&str; 10] =
 
 /// `root` has its references resolved and its `allOf`s merged.
 pub(super) fn shape(root: &Value, arena: &mut Arena) -> Result<&'static Static, SchemaError> {
-    let mut definitions = vec![("#".to_owned(), root["title"].as_str().unwrap_or("Answer"), root)];
+    let mut definitions = vec![("#".to_owned(), root["title"].as_str().unwrap_or(UNTITLED), root)];
     definitions.extend(
         root["$defs"]
             .as_object()

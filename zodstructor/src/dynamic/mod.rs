@@ -13,12 +13,12 @@ use serde_json::Value;
 use crate::call::IntoMessages;
 use crate::extract::{Client, Extract, Subject};
 use crate::json::{Json, Tree, Type};
-use crate::reply::Judge;
+use crate::reply::Plan;
 use crate::reply::decode::from_json;
 use crate::schema::flatten::{MAX_DEPTH, ORDER};
 use crate::schema::{SchemaError, merge_all_of, resolve_refs};
 use crate::structured::read;
-use crate::validate::{Issue, IssueKind, Pointer, ValidationError};
+use crate::validate::{Issue, IssueKind, Judge, Pointer, ValidationError};
 use arena::Arena;
 
 /// A JSON Schema, of drafts 4 to 2020-12, that stands in for a derived type.
@@ -55,9 +55,10 @@ impl DynamicSchema {
             })?;
         let mut arena = Arena::default();
         let (shape, judge) = (convert::shape(&merged, &mut arena)?, arena.keep(validator));
+        let plan = arena.keep(Plan::new(shape));
         Ok(Self(Arc::new(Compiled {
             schema: schema.clone(),
-            subject: Subject::dynamic(shape, judge, Arc::new(arena)),
+            subject: Subject::dynamic(shape, plan, judge, Arc::new(arena)),
         })))
     }
 
@@ -82,7 +83,7 @@ impl DynamicSchema {
     ///
     /// Every issue of the value, or why the text holds none.
     pub fn from_reply(&self, text: impl AsRef<str>) -> Result<Value, ValidationError> {
-        read(self.0.subject.reader(), text.as_ref())
+        read(self.0.subject.reader(), self.0.subject.plan, text.as_ref())
     }
 
     /// Like [`Structured::extract`](crate::Structured::extract).
@@ -162,6 +163,6 @@ impl Judge for jsonschema::Validator {
                 Some(&error.instance().to_string()),
             )
         };
-        self.iter_errors(value).map(issue).collect()
+        if self.is_valid(value) { Vec::new() } else { self.iter_errors(value).map(issue).collect() }
     }
 }

@@ -30,6 +30,7 @@ struct Shared {
 }
 
 impl Backend {
+    #[cfg_attr(target_family = "wasm", expect(clippy::arc_with_non_send_sync, reason = "wasm has one thread"))]
     pub fn new(Named { provider, model }: Named) -> Self {
         let capabilities = provider.capabilities();
         let shared = Shared { provider, capabilities, prepared: Mutex::default(), ruled_out: Mutex::default() };

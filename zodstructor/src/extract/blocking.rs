@@ -13,6 +13,7 @@ use super::ExtractMany;
 #[cfg(feature = "split")]
 use super::ExtractSplit;
 use super::{Extract, ExtractEach, ExtractStream, WithReport};
+use crate::sync::IS_BLOCKED;
 
 /// One runtime for all calls, because a client's connections live on the runtime that opened them.
 static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| {
@@ -22,7 +23,10 @@ static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| {
 fn wait<F: Future>(future: F) -> F::Output {
     // tokio's own `block_on` would panic when called from async code.
     let _context = RUNTIME.enter();
-    pollster::block_on(tokio::task::unconstrained(future))
+    let was_blocked = IS_BLOCKED.replace(true);
+    let output = pollster::block_on(tokio::task::unconstrained(future));
+    IS_BLOCKED.set(was_blocked);
+    output
 }
 
 /// A stream as an iterator that blocks. It dereferences to the stream, for `partial()` and the like.

@@ -1,21 +1,27 @@
 //! The user's messages, and where a `#[verbatim]` value stands in them.
 
 use std::sync::OnceLock;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
 use super::passage::Passage;
 use crate::call::{Message, Role};
 use crate::reply::{Grounds, Location};
 use crate::validate::Leaf;
 
+/// Values mostly come in the order of the text, so a search starts this far before the last find.
+const NEARBY: usize = 4096;
+
 pub(super) struct Input {
     pub messages: Vec<Message>,
     /// Each turn of the user, with its index.
     passages: OnceLock<Vec<(usize, Passage)>>,
+    last_found: AtomicUsize,
 }
 
 impl Input {
     pub fn new(messages: Vec<Message>) -> Self {
-        Self { messages, passages: OnceLock::new() }
+        Self { messages, passages: OnceLock::new(), last_found: AtomicUsize::new(0) }
     }
 
     fn turns(&self) -> impl Iterator<Item = (usize, &Message)> {
@@ -39,7 +45,12 @@ impl Grounds for Input {
             Leaf::Count(_) => return None,
         };
         passages.iter().find_map(|(message, passage)| {
-            Some(Location { message: *message, range: passage.places(&wanted, is_number).next()? })
+            let find = |from| passage.places(&wanted, is_number, from).next();
+            let range = find(self.last_found.load(Relaxed).saturating_sub(NEARBY)).or_else(|| find(0))?;
+            if !is_number {
+                self.last_found.store(range.start, Relaxed);
+            }
+            Some(Location { message: *message, range })
         })
     }
 }

@@ -36,11 +36,12 @@ impl Passage {
     }
 
     /// The bytes of each occurrence of a string, or of a number as JSON writes it.
-    pub fn places(&self, value: &str, is_number: bool) -> impl Iterator<Item = Range<usize>> {
+    /// Strings are looked for from the byte `from` on.
+    pub fn places(&self, value: &str, is_number: bool, from: usize) -> impl Iterator<Item = Range<usize>> + use<'_> {
         let number =
             Decimal::parse(value).filter(|_| is_number).and_then(|number| self.numbers.get(&number.to_string()));
         let wanted = folded(if is_number { "" } else { value });
-        let mut from = 0;
+        let mut from = self.origins.partition_point(|origin| (origin.start as usize) < from);
         let texts = std::iter::from_fn(move || {
             // An empty string occurs everywhere, and so shows nothing.
             let start = from + self.folded[from..].find(&wanted).filter(|_| !wanted.is_empty())?;
@@ -60,7 +61,9 @@ pub(super) fn folded(text: &str) -> String {
 fn fold(text: &str) -> impl Iterator<Item = (char, Range<u32>)> {
     let kept = text.char_indices().filter(|(_, c)| !c.is_whitespace());
     kept.flat_map(|(at, c)| {
-        c.to_uppercase().flat_map(char::to_lowercase).map(move |folded| (folded, at as u32..(at + c.len_utf8()) as u32))
+        let (ascii, other) = (c.is_ascii().then(|| c.to_ascii_lowercase()), (!c.is_ascii()).then(|| c.to_uppercase()));
+        let all = ascii.into_iter().chain(other.into_iter().flatten().flat_map(char::to_lowercase));
+        all.map(move |folded| (folded, at as u32..(at + c.len_utf8()) as u32))
     })
 }
 
@@ -109,13 +112,25 @@ fn written_numbers(text: &str) -> Vec<(String, Range<usize>)> {
             .filter(|token| !token.is_empty())
         {
             let mut readings: Vec<_> = readings(token).map(|reading| (reading, span(token))).collect();
-            if readings.is_empty() && !spaces {
-                // No number as a whole, but a date or a list.
+            let Range { start, end } = span(token);
+            let is_whole = !readings.is_empty();
+            let is_in_row = text[..start].ends_with(',')
+                || text[end..].strip_prefix(',').is_some_and(|rest| rest.starts_with(char::is_alphabetic));
+            if !spaces && (is_in_row || !is_whole) {
+                let columns = token.split(',').filter(|column| column.starts_with(|c: char| c.is_ascii_digit()));
+                readings
+                    .extend(columns.flat_map(|column| self::readings(column).map(|reading| (reading, span(column)))));
+            }
+            if !spaces && !is_whole {
+                // A date, or a list.
                 readings.extend(
                     token.split(is_mark).filter(|part| !part.is_empty()).map(|part| (without_zeros(part), span(part))),
                 );
             }
-            let before = text[..span(token).start].trim_end_matches(['$', '€', '£', '¥']);
+            if text[..start].strip_suffix('.').is_some_and(|before| !before.ends_with(char::is_alphanumeric)) {
+                readings.push((format!("0.{token}"), start - 1..end));
+            }
+            let before = text[..start].trim_end_matches(['$', '€', '£', '¥']);
             let is_signed = before.ends_with(['-', '−', '–', '(']);
             found.extend(
                 readings.iter().filter(|_| is_signed).map(|(reading, range)| (format!("-{reading}"), range.clone())),

@@ -94,7 +94,7 @@ macro_rules! setters {
             self
         }
 
-        /// Sets the sampling temperature. By default none is sent, as many models refuse one.
+        /// Sets the sampling temperature. By default local servers get 0, and others none, as many models refuse one.
         pub fn temperature(mut self, temperature: f64) -> Self {
             self.client().set(&|settings| settings.temperature = Some(temperature));
             self

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use super::special_byte;
+
 /// What a value is, going by its syntax.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Type {
@@ -83,8 +85,7 @@ impl Lexer {
         let closer = closing_quote(quote).encode_utf8(&mut buffer).as_bytes();
         let mut at = self.scanned.max(self.position + quote.len_utf8());
         loop {
-            let special = bytes[at..].iter().position(|&byte| byte == closer[0] || byte == b'\\' || byte < b' ');
-            at = special.map_or(bytes.len(), |offset| at + offset);
+            at = special_byte(&bytes[at..], closer[0]).map_or(bytes.len(), |offset| at + offset);
             match &bytes[at..] {
                 [] | [b'\\'] => {
                     self.scanned = at;

@@ -8,6 +8,7 @@ mod fingerprint;
 mod lexer;
 mod parser;
 mod placeholder;
+mod strict;
 mod string;
 mod tree;
 
@@ -16,5 +17,6 @@ pub(crate) use fingerprint::{fingerprint, fingerprint_text};
 pub(crate) use lexer::{Type, classify, is_number, opens_string};
 pub(crate) use parser::{Fault, Parser, Progress, Sink};
 pub(crate) use placeholder::stands_for_omission;
-pub(crate) use string::{Unescaper, excerpt, quote, quoted, unquote};
+pub(crate) use strict::strict;
+pub(crate) use string::{Unescaper, excerpt, quote, quoted, special_byte, unquote};
 pub(crate) use tree::{Json, Tree};

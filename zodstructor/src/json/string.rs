@@ -5,11 +5,31 @@ use std::fmt::Write;
 
 use super::lexer::closing_quote;
 
+/// The position of the first `quote`, backslash or control character.
+///
+/// It looks at eight bytes at a time. Most strings are too short for a call of `memchr` to pay.
+#[inline(always)]
+pub(crate) fn special_byte(bytes: &[u8], quote: u8) -> Option<usize> {
+    const ONES: u64 = u64::MAX / 0xff;
+    // The lowest bit that is set marks the first byte under `limit`.
+    let under = |word: u64, limit: u8| word.wrapping_sub(ONES * u64::from(limit)) & !word & (ONES << 7);
+    let mut at = 0;
+    while let Some(chunk) = bytes[at..].first_chunk() {
+        let word = u64::from_le_bytes(*chunk);
+        let equal = |byte: u8| under(word ^ (ONES * u64::from(byte)), 1);
+        match equal(quote) | equal(b'\\') | under(word, b' ') {
+            0 => at += 8,
+            found => return Some(at + found.trailing_zeros() as usize / 8),
+        }
+    }
+    bytes[at..].iter().position(|&byte| byte == quote || byte == b'\\' || byte < b' ').map(|offset| at + offset)
+}
+
 /// Appends `text` as a JSON string.
 pub(crate) fn quote(text: &str, out: &mut String) {
     out.push('"');
     let mut rest = text;
-    while let Some(at) = rest.bytes().position(|byte| byte == b'"' || byte == b'\\' || byte < b' ') {
+    while let Some(at) = special_byte(rest.as_bytes(), b'"') {
         out.push_str(&rest[..at]);
         let _ = match rest.as_bytes()[at] {
             b'\n' => out.write_str("\\n"),

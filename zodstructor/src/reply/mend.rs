@@ -36,8 +36,8 @@ pub enum MendKind {
 }
 
 impl Mend {
-    pub(crate) fn surroundings() -> Self {
-        Self { path: Pointer::default(), kind: MendKind::Surroundings, detail: String::new() }
+    pub(crate) fn of_whole(kind: MendKind) -> Self {
+        Self { path: Pointer::default(), kind, detail: String::new() }
     }
 
     /// Where it was.

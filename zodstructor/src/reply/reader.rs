@@ -10,7 +10,7 @@ use crate::json::{Json, Tree};
 use crate::schema::Dialect;
 use crate::schema::wire;
 use crate::shape::{ANY, Shape};
-use crate::validate::{Issue, Pointer, Scope, ValidationError};
+use crate::validate::{Judge, Pointer, Scope, ValidationError};
 
 /// Reads replies of one shape, asked for in one dialect.
 #[derive(Clone, Copy)]
@@ -19,14 +19,9 @@ pub(crate) struct Reader<'s, 'i> {
     pub grounds: Option<&'i dyn Grounds>,
     pub shape: &'s Shape<'s>,
     /// For a run-time schema, which says more than its shape and keeps unknown keys.
-    pub judge: Option<&'s dyn Judge>,
+    pub judge: Option<&'static dyn Judge>,
     pub dialect: &'s Dialect,
     pub limits: Limits,
-}
-
-/// Has the last word on a value.
-pub(crate) trait Judge: Sync {
-    fn issues(&self, value: &serde_json::Value) -> Vec<Issue>;
 }
 
 /// A value from a later reply that replaces the one at `path`.
@@ -84,6 +79,7 @@ impl<'s> Reader<'s, '_> {
                 let scope = refined.then(|| Scope {
                     after_reading: true,
                     sizes,
+                    judge: None,
                     invalid: issues.iter().map(|issue| issue.path.0.clone()).collect(),
                 });
                 match decode(&json, scope) {

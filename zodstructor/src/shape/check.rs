@@ -173,7 +173,7 @@ pub struct Pattern<'a> {
 }
 
 /// What a bound is compared with.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Measure {
     /// The number itself.
@@ -189,6 +189,7 @@ pub enum Measure {
     /// The entries of a map.
     Entries,
     /// Bounds do not apply.
+    #[default]
     Nothing,
 }
 

@@ -213,6 +213,11 @@ impl<'a> Shape<'a> {
         std::iter::successors(Some(self), |shape| shape.inner()).take(MAX_LAYERS)
     }
 
+    /// Whether it is `String` or a pointer to one, so that texts that differ are values that differ.
+    pub(crate) fn is_plain_string(&'a self) -> bool {
+        std::ptr::eq(self.core(), &STRING) && self.layers().all(|layer| layer.name.is_none() && layer.checks.is_empty())
+    }
+
     /// The name of the outermost named layer.
     pub(crate) fn title(&'a self) -> Option<&'a str> {
         self.layers().find_map(|layer| layer.name).map(|name| name.title)
@@ -232,6 +237,9 @@ impl<'a> Shape<'a> {
         matches!(self.core().kind, Kind::Enum(Enum { variants: [], .. }))
     }
 }
+
+/// The title of a run-time schema that has none.
+pub(crate) const UNTITLED: &str = "Answer";
 
 pub(crate) static NULL: Shape<'static> = Shape::new(Kind::Null);
 pub(crate) static STRING: Shape<'static> = Shape::new(Kind::String);

@@ -9,6 +9,9 @@ use crate::formats::{self, patterned};
 use crate::shape::{ANY, Check, Integer, Kind, Limit, Link, NULL, Rule, STRING, Shape};
 use crate::{Number, Structured, Validator};
 
+/// Apart from `STRING`, because two texts can be one path.
+static PATH: Shape<'static> = Shape::new(Kind::String);
+
 macro_rules! scalars {
     ($($ty:ty: $shape:expr, |$value:pat_param, $validator:ident| $visit:expr;)*) => {$(
         impl Structured for $ty {
@@ -32,10 +35,10 @@ scalars! {
     char: Shape::new(Kind::String).checks(ONE_CHARACTER), |value, at| at.string(value.encode_utf8(&mut [0; 4]));
     str: STRING, |value, at| at.string(value);
     String: STRING, |value, at| at.string(value);
-    Path: STRING, |value, at| at.string(&value.to_string_lossy());
-    PathBuf: STRING, |value, at| at.string(&value.to_string_lossy());
+    Path: PATH, |value, at| at.string(&value.to_string_lossy());
+    PathBuf: PATH, |value, at| at.string(&value.to_string_lossy());
     RawValue: ANY, |value, at| at.literal(value);
-    serde_json::Value: ANY, |value, at| at.literal(value);
+    serde_json::Value: ANY, |value, at| at.json(value);
     serde_json::Number: Shape::new(Kind::F64), |value, at| at.number(Number::F64(value.as_f64().unwrap_or(f64::INFINITY)));
 }
 

@@ -96,7 +96,22 @@ pub const EMOJI: Format = patterned!(
 
 fn is_email(text: &str) -> bool {
     // The crate also takes display names and non-ASCII addresses, which `email` does not.
-    text.is_ascii() && EmailAddress::parse_with_options(text, Options::default().without_display_text()).is_ok()
+    is_everyday_email(text.as_bytes())
+        || text.is_ascii() && EmailAddress::parse_with_options(text, Options::default().without_display_text()).is_ok()
+}
+
+/// Short words joined by single marks and one `@`. The full parser costs more than the rest of a small reply.
+fn is_everyday_email(text: &[u8]) -> bool {
+    let (mut is_in_domain, mut needs_word) = (false, true);
+    for byte in text {
+        match byte {
+            _ if byte.is_ascii_alphanumeric() => needs_word = false,
+            b'.' | b'-' if !needs_word => needs_word = true,
+            b'@' | b'_' | b'+' if !needs_word && !is_in_domain => (is_in_domain, needs_word) = (*byte == b'@', true),
+            _ => return false,
+        }
+    }
+    is_in_domain && !needs_word && text.len() <= 64
 }
 
 fn is_duration(text: &str) -> bool {
@@ -152,5 +167,19 @@ mod punycode {
             '\u{640}' | '\u{7fa}' | '\u{302e}' | '\u{302f}' | '\u{3031}'..='\u{3035}' | '\u{303b}' => false,
             _ => true,
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_shortcut_for_emails_takes_nothing_that_the_parser_refuses() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        let texts =
+            (0..200_000).map(|_| (0..rng.usize(..10)).map(|_| rng.choice("aaZ09.-_+@".chars()).unwrap()).collect());
+        let taken: Vec<String> = texts.filter(|text: &String| is_everyday_email(text.as_bytes())).collect();
+        assert!(taken.len() > 1000 && taken.iter().all(|text| EmailAddress::is_valid(text)));
     }
 }

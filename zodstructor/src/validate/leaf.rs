@@ -77,13 +77,13 @@ impl Leaf<'_> {
     /// The checks at `place` that this value fails. Uniqueness is for the caller.
     #[inline]
     pub fn failures<'s>(self, place: &Place<'s, '_>) -> impl Iterator<Item = &'s Check<'s>> {
-        place.checks().filter(move |check| !self.passes(&check.rule, place))
+        place.checks().filter(move |check| !self.passes(&check.rule, || place.measure()))
     }
 
     #[inline]
-    pub fn passes(self, rule: &Rule<'_>, place: &Place<'_, '_>) -> bool {
+    pub fn passes(self, rule: &Rule<'_>, measure: impl Fn() -> Measure) -> bool {
         // A date that cannot be read has no order, and its format is what fails.
-        let holds = |limit, test: fn(Ordering) -> bool| self.compare(limit, place).is_none_or(test);
+        let holds = |limit, test: fn(Ordering) -> bool| self.compare(limit, &measure).is_none_or(test);
         match (*rule, self) {
             (Rule::Min(limit), _) => holds(limit, Ordering::is_ge),
             (Rule::Max(limit), _) => holds(limit, Ordering::is_le),
@@ -101,14 +101,14 @@ impl Leaf<'_> {
     }
 
     #[inline]
-    fn compare(self, limit: Limit<'_>, place: &Place<'_, '_>) -> Option<Ordering> {
+    fn compare(self, limit: Limit<'_>, measure: &dyn Fn() -> Measure) -> Option<Ordering> {
         match self {
             Self::Number(number) => number.compare(limit),
             Self::Count(count) => Number::Unsigned(count as u128).compare(limit),
-            Self::Text(text) => match (place.measure(), limit) {
+            Self::Text(text) => match (measure(), limit) {
                 (_, Limit::Moment(limit)) => Some(Moment::parse_loosely(text)?.compare(Moment::parse(limit)?)),
                 (Measure::Decimal, _) => Some(self.decimal()?.compare(decimal(limit)?)),
-                _ => Self::Count(text.chars().count()).compare(limit, place),
+                _ => Self::Count(text.chars().count()).compare(limit, measure),
             },
         }
     }

@@ -16,4 +16,4 @@ pub use leaf::Number;
 pub use matcher::Matcher;
 pub use pointer::Pointer;
 pub use validator::Validator;
-pub(crate) use validator::{Scope, visit};
+pub(crate) use validator::{Judge, Scope, visit};

@@ -15,6 +15,13 @@ pub(crate) struct Scope {
     pub invalid: BTreeSet<String>,
     /// By path, how many items or entries the reply had.
     pub sizes: HashMap<String, usize>,
+    /// For a `Value` of a run-time schema.
+    pub judge: Option<&'static dyn Judge>,
+}
+
+/// Has the last word on a value.
+pub(crate) trait Judge: Sync {
+    fn issues(&self, value: &serde_json::Value) -> Vec<Issue>;
 }
 
 /// Leads a value through `shape` and returns its issues.
@@ -91,6 +98,11 @@ fn enter(shape: &'static Shape<'static>) -> &'static Shape<'static> {
 }
 
 impl Validator<'_> {
+    pub(crate) fn json(&mut self, value: &serde_json::Value) {
+        self.literal(value);
+        self.run.issues.extend(self.run.scope.judge.iter().flat_map(|judge| judge.issues(value)));
+    }
+
     /// The value is this string.
     pub fn string(&mut self, text: &str) {
         self.note(text);

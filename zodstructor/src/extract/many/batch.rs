@@ -19,9 +19,10 @@ use crate::report::Report;
 use crate::time::Instant;
 
 /// How often in a row one request is refused for the rate before it fails alone, as one that is
-/// larger than the limit always will. With a fallback, it moves on sooner.
+/// larger than the limit always will.
 const REFUSALS: u32 = 12;
-const REFUSALS_BEFORE_FALLBACK: u32 = 3;
+/// A 403 may be a firewall's dislike of one text. This many with no reply at all are about the key.
+const FORBIDDEN: usize = 16;
 
 /// What a batch has done so far.
 #[derive(Clone, Debug, Default)]
@@ -100,6 +101,9 @@ impl Batch {
                 }
                 self.open.push(Flight(Some(Job { round: self.pace.round, ..job })));
             }
+            if let Some(ended) = self.expire(context) {
+                return Poll::Ready(Some(ended));
+            }
             let Some((job, arrival)) = ready!(Pin::new(&mut self.open).poll_next(context)) else {
                 let is_over = self.waiting.is_empty() && (self.is_drained || self.totals.stopped.is_some());
                 return if is_over { Poll::Ready(None) } else { Poll::Pending };
@@ -124,10 +128,21 @@ impl Batch {
         let Poll::Ready(messages) = inputs(context) else { return None };
         self.is_drained = messages.is_none();
         let mut run = Run::new(self.task.clone(), messages?);
-        (run.is_paced, run.keeps_json) = (true, self.is_one_input);
+        (run.is_in_batch, run.keeps_json) = (true, self.is_one_input);
         run.started = self.started.filter(|_| self.is_one_input);
         self.taken += 1;
         Some(Job { index: self.taken - 1, run, round: 0, refusals: 0 })
+    }
+
+    /// Ends a job whose time has run out while it waits for a place.
+    fn expire(&mut self, context: &mut Context<'_>) -> Option<Ended> {
+        let (place, error) =
+            self.waiting.iter_mut().enumerate().find_map(|(place, job)| match job.run.poll_deadline(context) {
+                Poll::Ready(error) => Some((place, error)),
+                Poll::Pending => None,
+            })?;
+        let mut job = self.waiting.remove(place)?;
+        Some(self.end(job.index, Err(job.run.fail(error))))
     }
 
     fn settle(&mut self, mut job: Job, arrival: Result<Arrival, Error>, decode: Decode<'_>) -> Option<Ended> {
@@ -143,8 +158,7 @@ impl Batch {
         if let Ok(Step::Limited(error)) = step {
             is_lasting = !self.pace.refused(job.round, error.retry_after(), self.concurrency);
             job.refusals += 1;
-            let patience = if job.run.task.client.fallbacks.is_empty() { REFUSALS } else { REFUSALS_BEFORE_FALLBACK };
-            if !is_lasting && job.refusals < patience {
+            if !is_lasting && job.refusals < REFUSALS {
                 self.waiting.push_back(job);
                 return None;
             }
@@ -155,7 +169,8 @@ impl Batch {
             Ok(Step::Checking) => self.open.push(Flight(Some(job))),
             Ok(Step::Retry(..) | Step::Limited(_)) => self.waiting.push_back(Job { refusals: 0, ..job }),
             Err(error) => {
-                if is_lasting || (self.dooms_all(&error) && !job.run.input.messages.is_empty()) {
+                let others_are_doomed = error.report().abandoned.iter().all(|error| self.dooms_all(error));
+                if (is_lasting || self.dooms_all(&error)) && others_are_doomed && !job.run.input.messages.is_empty() {
                     self.totals.stopped.get_or_insert_with(|| error.without_report());
                 }
                 return Some(self.end(job.index, Err(error)));
@@ -166,9 +181,10 @@ impl Batch {
 
     fn dooms_all(&self, error: &Error) -> bool {
         match error.kind() {
-            // Where the key has worked, a 403 may be a firewall's dislike of one text.
-            ErrorKind::Authentication => error.status() != Some(403) || self.totals.attempts == 0,
-            kind => matches!(kind, ErrorKind::OutOfCredit | ErrorKind::Configuration),
+            ErrorKind::Authentication if error.status() == Some(403) => {
+                self.totals.attempts == 0 && self.totals.failed + 1 >= FORBIDDEN
+            }
+            kind => matches!(kind, ErrorKind::Authentication | ErrorKind::OutOfCredit | ErrorKind::Configuration),
         }
     }
 

@@ -42,7 +42,9 @@ impl Pace {
         }
         // What is left when all refusals are in is what the provider took.
         self.cut = self.cut.saturating_add(RECOVERY).min(concurrency.saturating_mul(RECOVERY));
-        if let Some(wait) = wait.or(is_news.then(|| backoff(self.fruitless_pauses))) {
+        // A server that keeps naming a tiny wait must not use up the patience in a moment.
+        let least = Duration::from_millis(1 << self.fruitless_pauses.min(13));
+        if let Some(wait) = wait.map(|wait| wait.max(least)).or(is_news.then(|| backoff(self.fruitless_pauses))) {
             let until = Instant::now() + wait;
             if self.pause.as_ref().is_none_or(|(end, _)| *end < until) {
                 self.pause = Some((until, delay(wait)));
@@ -51,5 +53,20 @@ impl Pace {
         self.round += u64::from(is_news);
         self.fruitless_pauses += u32::from(is_news);
         true
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_pauses_with_no_reply_between_them_use_up_the_patience() {
+        let mut pace = Pace::default();
+        let pauses = |pace: &mut Pace| (0..100).take_while(|_| pace.refused(pace.round, None, 8)).count();
+        assert_eq!(pauses(&mut pace), PATIENCE as usize);
+        assert!(pace.refused(0, None, 8), "a call from an earlier round is no news");
+        pace.answered();
+        assert_eq!(pauses(&mut pace), PATIENCE as usize);
     }
 }

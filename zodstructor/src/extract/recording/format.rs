@@ -6,9 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::call::{Finish, Media, Message, Mode, Part, Reply, Route, Source, Usage};
 use crate::error::{Error, ErrorKind};
-use crate::extract::prompt;
 use crate::extract::tape::{Cue, Replayed};
 use crate::schema::Dialect;
+use crate::shape::{Kind, Shape, UNTITLED};
 
 pub(super) const FORMAT: &str = "zodstructor-recording";
 pub(super) const VERSION: u64 = 1;
@@ -23,7 +23,7 @@ pub(super) struct Header {
 /// Each further line.
 #[derive(Serialize, Deserialize)]
 pub(super) struct Entry {
-    call: Key,
+    call: Call,
     mode: String,
     dialect: String,
     outcome: Outcome,
@@ -31,8 +31,8 @@ pub(super) struct Entry {
     tokens: [u64; 4],
 }
 
-#[derive(Serialize, Deserialize, PartialEq, Eq, Hash)]
-pub(super) struct Key {
+#[derive(Serialize, Deserialize)]
+pub(super) struct Call {
     #[serde(rename = "type")]
     pub name: String,
     /// Each role, and its text.
@@ -40,6 +40,11 @@ pub(super) struct Key {
     pub client: u8,
     pub attempt: u32,
 }
+
+/// A call with a hash for each text, which is all that is kept of one that holds a key.
+pub(super) type Key = (String, Vec<(String, String)>, u8, u32);
+
+const WITHHELD: &str = "[withheld, as it holds a key] ";
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -69,26 +74,52 @@ const DIALECTS: [(&str, &Dialect); 8] = [
     ("gemini_openapi", &Dialect::GEMINI_OPENAPI),
 ];
 
-impl Key {
+impl Call {
     pub fn new(cue: &Cue<'_>, redact: &dyn Fn(&mut String)) -> Self {
         let turn = |message: &Message| {
             let part = |part: &Part| match part {
                 Part::Text(text) => text.clone(),
                 Part::Media(media) => stand_in(media),
             };
-            let mut text = message.parts.iter().map(part).collect::<Vec<_>>().join("\n\n");
-            redact(&mut text);
             // A checkout on another system may change the line ends of the inputs.
-            (message.role.as_str().to_owned(), text.replace("\r\n", "\n"))
+            let text = message.parts.iter().map(part).collect::<Vec<_>>().join("\n\n").replace("\r\n", "\n");
+            let mut clean = text.clone();
+            redact(&mut clean);
+            (
+                message.role.as_str().to_owned(),
+                if clean == text { text } else { WITHHELD.to_owned() + &hash(text.as_bytes()) },
+            )
         };
-        let input = cue.input.iter().map(turn).collect();
-        Self {
-            name: prompt::name(cue.shape),
-            input,
-            client: cue.client.try_into().unwrap_or(u8::MAX),
-            attempt: cue.attempt,
-        }
+        let (input, client) = (cue.input.iter().map(turn).collect(), cue.client.try_into().unwrap_or(u8::MAX));
+        Self { name: type_name(cue.shape), input, client, attempt: cue.attempt }
     }
+
+    pub fn key(&self) -> Key {
+        let hashed = |(role, text): &(String, String)| {
+            (role.clone(), text.strip_prefix(WITHHELD).map_or_else(|| hash(text.as_bytes()), str::to_owned))
+        };
+        (self.name.clone(), self.input.iter().map(hashed).collect(), self.client, self.attempt)
+    }
+}
+
+/// Tells apart the types that one program may extract from one text.
+fn type_name(shape: &Shape<'_>) -> String {
+    let (core, nullable) = shape.peel();
+    let name = match (shape.title().filter(|title| *title != UNTITLED), core.kind) {
+        (Some(title), _) => title.to_owned(),
+        (_, Kind::List(item)) => {
+            format!("[{}]", item.get().title().map_or_else(|| type_name(item.get()), str::to_owned))
+        }
+        (_, Kind::Struct(object)) => {
+            format!("{{{}}}", Vec::from_iter(object.fields.iter().map(|field| field.name)).join(","))
+        }
+        (_, Kind::Bool) => "boolean".to_owned(),
+        (_, Kind::Integer(_) | Kind::F32 | Kind::F64) => "number".to_owned(),
+        (_, Kind::String) => "string".to_owned(),
+        (_, Kind::Map(..)) => "map".to_owned(),
+        _ => "value".to_owned(),
+    };
+    name + if nullable { "?" } else { "" }
 }
 
 impl Entry {
@@ -112,7 +143,7 @@ impl Entry {
             },
         };
         Self {
-            call: Key::new(cue, redact),
+            call: Call::new(cue, redact),
             mode: name_of(&MODES, route.mode),
             dialect: name_of(&DIALECTS, route.dialect),
             outcome,
@@ -135,7 +166,7 @@ impl Entry {
                 Err(error)
             }
         };
-        Ok((self.call, (Route::new(named(&MODES, &self.mode)?, named(&DIALECTS, &self.dialect)?), outcome)))
+        Ok((self.call.key(), (Route::new(named(&MODES, &self.mode)?, named(&DIALECTS, &self.dialect)?), outcome)))
     }
 }
 
@@ -147,14 +178,17 @@ fn named<T: Copy>(table: &[(&str, T)], name: &str) -> Result<T, String> {
     table.iter().find(|(known, _)| *known == name).map(|(_, value)| *value).ok_or(format!("{name:?} is not known"))
 }
 
-/// Names a file by its FNV-1a hash, which will never change. A URL may hold a token, so it is hashed too.
+/// A URL may hold a token, so it is hashed as a file is.
 fn stand_in(media: &Media) -> String {
     let bytes = match &media.source {
         Source::Bytes(bytes) => bytes,
         Source::Url(url) => url.as_bytes(),
     };
-    let hash = bytes
-        .iter()
-        .fold(0xcbf2_9ce4_8422_2325_u64, |hash, byte| (hash ^ u64::from(*byte)).wrapping_mul(0x100_0000_01b3));
-    format!("[{} {hash:016x}]", media.media_type)
+    format!("[{} {}]", media.media_type, hash(bytes))
+}
+
+/// FNV-1a, because the standard library's hashes may change.
+fn hash(bytes: &[u8]) -> String {
+    let mix = |hash: u64, byte: &u8| (hash ^ u64::from(*byte)).wrapping_mul(0x100_0000_01b3);
+    format!("{:016x}", bytes.iter().fold(0xcbf2_9ce4_8422_2325, mix))
 }

@@ -11,7 +11,7 @@ use std::sync::Mutex;
 
 use serde::Serialize;
 
-use self::format::{Entry, FORMAT, Header, Key, VERSION};
+use self::format::{Call, Entry, FORMAT, Header, Key, VERSION};
 use super::tape::{Cue, Replayed, Tape};
 use crate::call::{Reply, Route};
 use crate::error::{Error, ErrorKind};
@@ -77,7 +77,7 @@ impl Player {
                 entry.map_err(|cause| unusable(path, format_args!("is broken in line {number}: {cause}")))?;
             calls.entry(key).or_default().push_back(replayed);
         }
-        let fallbacks = calls.keys().map(|key| usize::from(key.client)).max().unwrap_or(0);
+        let fallbacks = calls.keys().map(|(_, _, client, _)| usize::from(*client)).max().unwrap_or(0);
         Ok(Self { fallbacks, path: path.to_owned(), calls: Mutex::new(calls) })
     }
 }
@@ -85,14 +85,14 @@ impl Player {
 impl Tape for Player {
     /// A call that was recorded several times gets its answers in turn, and then the first again.
     fn replay(&self, cue: &Cue<'_>) -> Option<Result<Replayed, Error>> {
-        let key = Key::new(cue, &|_| {});
-        let next = lock(&self.calls).get_mut(&key).and_then(|answers| {
+        let call = Call::new(cue, &|_| {});
+        let next = lock(&self.calls).get_mut(&call.key()).and_then(|answers| {
             answers.rotate_left(1);
             answers.back().cloned()
         });
         Some(next.ok_or_else(|| {
-            let input = excerpt(key.input.last().map_or("", |(_, text)| text), 80);
-            let call = format!("attempt {} for `{}` from {input:?}", key.attempt + 1, key.name);
+            let input = excerpt(call.input.last().map_or("", |(_, text)| text), 80);
+            let call = format!("attempt {} for `{}` from {input:?}", call.attempt + 1, call.name);
             unusable(&self.path, format_args!("has no {call}; record it again"))
         }))
     }

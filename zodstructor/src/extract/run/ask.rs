@@ -22,10 +22,12 @@ impl Run {
             Some((verdict, _)) => verdict.as_mut().poll(context).map(|issues| Ok(Arrival::Verdict(issues))),
             None => self.poll_reply(context),
         };
-        match (arrival, &mut self.deadline) {
-            (Poll::Pending, Some(deadline)) => Pin::new(deadline).poll(context).map(|()| Err(self.timed_out())),
-            (arrival, _) => arrival,
-        }
+        if arrival.is_ready() { arrival } else { self.poll_deadline(context).map(Err) }
+    }
+
+    pub fn poll_deadline(&mut self, context: &mut Context<'_>) -> Poll<Error> {
+        let Some(deadline) = &mut self.deadline else { return Poll::Pending };
+        Pin::new(deadline).poll(context).map(|()| self.timed_out())
     }
 
     fn start(&mut self) -> Result<(), Error> {
@@ -109,7 +111,7 @@ impl Run {
             temperature: settings.temperature,
             max_tokens: settings.max_tokens,
             max_reply_bytes: settings.limits.reply_bytes,
-            is_paced: self.is_paced,
+            is_paced: self.is_paced(),
         })
     }
 

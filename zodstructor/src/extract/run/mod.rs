@@ -34,8 +34,8 @@ pub(super) struct Run {
     pub deltas: Option<Deltas>,
     /// Whether [`Step::Done`] must hold the canonical JSON, which the fast path does not make.
     pub keeps_json: bool,
-    /// Whether a batch sets the pace, and so takes [`Step::Limited`].
-    pub is_paced: bool,
+    /// Whether a batch takes [`Step::Limited`].
+    pub is_in_batch: bool,
     /// From when the timeout counts.
     pub started: Option<Instant>,
     /// Re-asks and fallbacks so far.
@@ -93,7 +93,7 @@ impl Run {
             report: Report::default(),
             deltas: None,
             keeps_json: false,
-            is_paced: false,
+            is_in_batch: false,
             started: None,
             retries: 0,
             turn: Turn::default(),
@@ -118,6 +118,11 @@ impl Run {
     /// Whether the model would be asked again if the open call failed to give a value.
     pub fn may_reask(&self) -> bool {
         self.turn.replies < self.backend().settings.max_retries
+    }
+
+    /// A limit that a fallback can get round is no reason to slow the batch.
+    fn is_paced(&self) -> bool {
+        self.is_in_batch && self.task.client.fallbacks.is_empty()
     }
 
     fn backend(&self) -> &Backend {

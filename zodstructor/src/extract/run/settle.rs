@@ -25,7 +25,7 @@ impl Run {
             Err(error) => {
                 self.hang_up(Err(&error));
                 self.report.usage += error.usage();
-                let is_limited = self.is_paced && error.kind() == ErrorKind::RateLimit;
+                let is_limited = self.is_paced() && error.kind() == ErrorKind::RateLimit;
                 return if is_limited { Ok(Step::Limited(error)) } else { self.give_up(error) };
             }
         };
@@ -138,8 +138,8 @@ impl Run {
         let input = Arc::clone(&self.input);
         let reader = self.reader(route, &input);
         let may_hurry = !self.keeps_json && self.task.checks.is_empty() && !self.turn.repair.asks_for_parts();
-        match may_hurry.then(|| reader.read_clean(&reply.text, decode)).flatten() {
-            Some(is_surrounded) => (Vec::from_iter(is_surrounded.then(Mend::surroundings)), Some(Accepted::default())),
+        match may_hurry.then(|| reader.read_fast(self.task.subject.plan, &reply.text, decode)).flatten() {
+            Some(mends) => (mends.map(Mend::of_whole).collect(), Some(Accepted::default())),
             None => self.turn.repair.read(reply, reader, decode),
         }
     }

@@ -21,13 +21,13 @@ pub(super) struct Item<'t> {
 pub(super) fn join<'t>(text: &str, parts: impl Iterator<Item = (Range<usize>, Json<'t>)>) -> Vec<Item<'t>> {
     let mut joined: Vec<Item<'t>> = Vec::new();
     // The part before: its end, its text, and where its items stand in `joined`.
-    let (mut end, mut earlier_text, mut earlier) = (0, Passage::new(""), Vec::<usize>::new());
+    let (mut end, mut earlier_text, mut earlier) = (0, Text::new(""), Vec::<usize>::new());
     for (part, (range, list)) in parts.enumerate() {
-        let own_text = Passage::new(&text[range.clone()]);
-        let overlap = Passage::new(text.get(range.start..end).unwrap_or_default());
+        let own_text = Text::new(&text[range.clone()]);
+        let overlap = Text::new(text.get(range.start..end).unwrap_or_default());
         let old: Vec<_> = earlier.iter().map(|place| Side::new(joined[*place].json, &earlier_text, &overlap)).collect();
         let new: Vec<_> = list.items().map(|json| Side::new(json, &own_text, &overlap)).collect();
-        let border = Border { old: &old, new: &new, overlap: overlap.folded() };
+        let border = Border { old: &old, new: &new, overlap: overlap.1.folded() };
 
         let place = |(index, twin): (usize, Option<usize>)| {
             let item = Item { part, index, json: new[index].json };
@@ -46,26 +46,43 @@ pub(super) fn join<'t>(text: &str, parts: impl Iterator<Item = (Range<usize>, Js
     joined
 }
 
+/// A text in which only whole words count.
+struct Text<'t>(&'t str, Passage);
+
+impl<'t> Text<'t> {
+    fn new(text: &'t str) -> Self {
+        Self(text, Passage::new(text))
+    }
+
+    fn count(&self, leaf: Json<'_>) -> usize {
+        let is_inside_word = |at: usize| {
+            let around = self.0.as_bytes().get(at.wrapping_sub(1)..=at);
+            around.is_some_and(|pair| pair.iter().all(u8::is_ascii_alphabetic))
+        };
+        let places = self.1.places(&leaf.text(), leaf.ty() == Type::Number, 0);
+        places.filter(|place| !is_inside_word(place.start) && !is_inside_word(place.end)).count()
+    }
+}
+
 /// An item on one side of a border.
 struct Side<'t> {
     json: Json<'t>,
-    /// The longest of its values that stands in its part, which tells where it came from.
-    anchor: String,
-    /// How often the overlap has the anchor.
+    /// The longest of its values that stands in its part. `None` if it is all in the model's own words.
+    anchor: Option<String>,
+    /// How many such items the overlap could hold.
     copies: usize,
 }
 
 impl<'t> Side<'t> {
-    fn new(json: Json<'t>, part: &Passage, overlap: &Passage) -> Self {
-        let places =
-            |passage: &Passage, leaf: Json<'_>| passage.places(&leaf.text(), leaf.ty() == Type::Number).count();
-        let mut leaves = leaves(json);
-        leaves.sort_by_key(|leaf| std::cmp::Reverse(leaf.source().len()));
-        match leaves.into_iter().find(|leaf| places(part, *leaf) > 0) {
-            Some(anchor) => Self { json, anchor: folded(&anchor.text()), copies: places(overlap, anchor) },
-            // It is all in the model's own words, and may have come from anywhere.
-            None => Self { json, anchor: fingerprint(json), copies: usize::from(!overlap.folded().is_empty()) },
-        }
+    fn new(json: Json<'t>, part: &Text<'_>, overlap: &Text<'_>) -> Self {
+        let mut found = leaves(json);
+        found.retain(|leaf| part.count(*leaf) > 0);
+        found.sort_by_key(|leaf| std::cmp::Reverse(leaf.source().len()));
+        // A `1` that the model worked out may stand anywhere by chance.
+        let telling = found.iter().enumerate().filter(|(rank, leaf)| *rank == 0 || leaf.source().len() > 1);
+        let copies = telling.map(|(_, leaf)| overlap.count(*leaf)).min();
+        let anchor = found.first().map(|leaf| folded(&leaf.text()));
+        Self { json, anchor, copies: copies.unwrap_or(usize::from(!overlap.0.trim().is_empty())) }
     }
 }
 
@@ -80,7 +97,7 @@ struct Pairs<'b> {
     /// The old item for each new one.
     twins: HashMap<usize, usize>,
     taken: HashSet<usize>,
-    uses: HashMap<&'b str, usize>,
+    uses: HashMap<&'b Option<String>, usize>,
 }
 
 impl<'b> Border<'b> {
@@ -94,7 +111,7 @@ impl<'b> Border<'b> {
         };
         let mut pairs = (1..=olds.min(news)).rev().find_map(in_order).unwrap_or_default();
         for may_be_cut in [false, true] {
-            for new in 0..news {
+            for new in (0..news).filter(|new| self.new[*new].anchor.is_some()) {
                 (0..olds).rev().any(|old| self.pair(old, new, may_be_cut, &mut pairs));
             }
         }

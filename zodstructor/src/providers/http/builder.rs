@@ -28,7 +28,7 @@ macro_rules! http_provider {
             /// Sets a header on every request. Its value is kept out of errors, as the key is.
             #[must_use]
             pub fn header(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
-                self.http.headers.push((name.into(), value.into()));
+                self.http.add_header(name.into(), value.into());
                 self
             }
 

@@ -25,10 +25,13 @@ extern "C" {
 pub(in crate::providers) struct Connector(());
 
 impl Connector {
-    pub(super) async fn send(&self, Outgoing { url, headers, body, timeout }: &Outgoing) -> Result<Incoming, Failure> {
+    pub(super) async fn send(
+        &self,
+        Outgoing { url, headers, body, timeout }: &Outgoing<'_>,
+    ) -> Result<Incoming, Failure> {
         let mut guard = Guard { abort: AbortController::new()?, deadline: delay(*timeout) };
         let (init, sent) = (RequestInit::new(), Headers::new()?);
-        for (name, value) in headers {
+        for (name, value) in *headers {
             sent.set(name.as_str(), &String::from_utf8_lossy(value.as_bytes()))?;
         }
         init.set_headers(&sent);

@@ -12,7 +12,8 @@ mod sse;
 mod transport;
 
 use std::fmt;
-use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 #[cfg(feature = "openai")]
@@ -23,6 +24,7 @@ pub(super) use body::{base64, system_text};
 pub(super) use builder::http_provider;
 pub(super) use failure::Failure;
 use reqwest::Url;
+use reqwest::header::HeaderMap;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
@@ -38,10 +40,18 @@ pub(super) trait Decoder: Default {
     fn finish(self, streamed: bool) -> Option<Reply>;
     /// Whether nothing more will come.
     fn is_done(&self) -> bool;
-    /// Whether the response shows the server to be Ollama.
-    fn is_ollama(&self) -> bool {
-        false
+    /// What the response shows the server to be.
+    fn signature(&self) -> Option<Signature> {
+        None
     }
+}
+
+/// A server that gives itself away in its responses.
+#[derive(Clone, Copy, PartialEq)]
+#[cfg_attr(not(feature = "openai"), allow(dead_code))]
+pub(super) enum Signature {
+    Ollama,
+    LlamaServer,
 }
 
 /// A server, and how to talk to it.
@@ -53,12 +63,16 @@ pub(super) struct Http {
     pub server: Option<&'static Server>,
     base_url: Result<Url, String>,
     key: String,
-    pub headers: Vec<(String, String)>,
+    headers: Vec<(String, String)>,
+    /// Those of every request, made at the first.
+    sent_headers: OnceLock<Result<HeaderMap, Error>>,
     pub extra_body: Map<String, Value>,
     pub connector: net::Connector,
     pub transport_retries: u32,
     pub call_timeout: Duration,
     pub stall_timeout: Duration,
+    /// Whether a response has had a [`Signature`].
+    is_signed: Arc<AtomicBool>,
     ollama: Arc<ollama::Knowledge>,
 }
 
@@ -71,11 +85,13 @@ impl Http {
             // A key read from a file often ends in a line break.
             key: key.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}').to_owned(),
             headers: Vec::new(),
+            sent_headers: OnceLock::new(),
             extra_body: Map::new(),
             connector: net::Connector::default(),
             transport_retries: 2,
             call_timeout: Duration::from_secs(600),
             stall_timeout: Duration::from_secs(120),
+            is_signed: Arc::default(),
             ollama: Arc::default(),
         };
         http.set_base_url(home.base_url);
@@ -89,7 +105,12 @@ impl Http {
         };
         let host = self.base_url.as_ref().ok().and_then(Url::host_str);
         self.server = host.and_then(Server::at_host).filter(|server| server.family == self.home.family);
-        self.ollama = Arc::default();
+        (self.is_signed, self.ollama, self.sent_headers) = Default::default();
+    }
+
+    pub fn add_header(&mut self, name: String, value: String) {
+        self.headers.push((name, value));
+        self.sent_headers.take();
     }
 
     pub fn trust(&mut self) {
@@ -105,6 +126,12 @@ impl Http {
             Some(server) => Capabilities::new(server.routes.iter().copied()),
             None => Capabilities::new(unknown.iter().map(|route| Route { shows_schema: false, ..*route })),
         }
+    }
+
+    /// Whether it runs open models for its user, by its name or by its responses.
+    #[cfg(feature = "openai")]
+    pub fn is_local(&self) -> bool {
+        self.server.map_or_else(|| self.is_signed.load(Ordering::Relaxed), Server::is_local)
     }
 
     /// A server with one model, such as llama-server, takes any name for it.
@@ -131,8 +158,11 @@ impl Http {
         body.merge(&self.extra_body);
         let body = serde_json::to_string(&body).map_err(|error| Error::new(ErrorKind::Configuration, error))?;
         let checked = self.check_context_before(request).await?;
-        let (reply, is_ollama) = self.exchange::<D>(url, body, request, deltas).await?;
-        self.check_context_after(request, &reply, is_ollama, checked).await?;
+        let (reply, signature) = self.exchange::<D>(url, body, request, deltas).await?;
+        if signature.is_some() {
+            self.is_signed.store(true, Ordering::Relaxed);
+        }
+        self.check_context_after(request, &reply, signature == Some(Signature::Ollama), checked).await?;
         Ok(reply)
     }
 

@@ -1,5 +1,6 @@
 //! One HTTP request, by reqwest.
 
+use std::sync::OnceLock;
 use std::time::Duration;
 
 use reqwest::Client;
@@ -8,20 +9,24 @@ use reqwest::header::HeaderMap;
 use super::Failure;
 use super::transport::Outgoing;
 use crate::error::ErrorKind;
+use crate::sync::IS_BLOCKED;
 
-/// Made at the first request, unless the user brought their own.
+/// A client for async calls and one for blocking ones, each made at its first request, unless the user brought their own.
 #[derive(Clone, Default)]
-pub(in crate::providers) struct Connector(std::sync::OnceLock<Result<Client, String>>);
+pub(in crate::providers) struct Connector([OnceLock<Result<Client, String>>; 2]);
 
 impl From<Client> for Connector {
     fn from(client: Client) -> Self {
-        Self(Ok(client).into())
+        Self([client.clone(), client].map(|client| Ok(client).into()))
     }
 }
 
 impl Connector {
-    pub(super) async fn send(&self, Outgoing { url, headers, body, timeout }: &Outgoing) -> Result<Incoming, Failure> {
-        let client = self.0.get_or_init(|| {
+    pub(super) async fn send(
+        &self,
+        Outgoing { url, headers, body, timeout }: &Outgoing<'_>,
+    ) -> Result<Incoming, Failure> {
+        let client = self.0[usize::from(IS_BLOCKED.get())].get_or_init(|| {
             let builder = Client::builder().redirect(reqwest::redirect::Policy::none());
             builder.connect_timeout(Duration::from_secs(10)).build().map_err(|error| failure(error).cause)
         });
@@ -33,7 +38,7 @@ impl Connector {
             Some(body) => client.post(url.clone()).body(body.clone()),
             None => client.get(url.clone()),
         };
-        request.headers(headers.clone()).timeout(*timeout).send().await.map(Incoming).map_err(failure)
+        request.headers(HeaderMap::clone(headers)).timeout(*timeout).send().await.map(Incoming).map_err(failure)
     }
 }
 

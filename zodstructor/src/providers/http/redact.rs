@@ -8,6 +8,13 @@ const TELLING_LEN: usize = 8;
 /// Anything shorter is a placeholder such as `test`, and removing it would garble ordinary words.
 const SHORTEST: usize = 6;
 
+/// What the guides of local servers give as a key.
+const PLACEHOLDERS: [&str; 4] = ["ollama", "lm-studio", "not-needed", "no-key"];
+
+/// How the names of headers end that hold no secret, and whose values may well occur in a reply.
+const PUBLIC_HEADERS: [&str; 8] =
+    ["-version", "-beta", "referer", "origin", "-title", "user-agent", "accept", "content-type"];
+
 impl Http {
     pub fn redact(&self, text: &mut String) {
         let url = self.base_url.as_ref().ok();
@@ -16,8 +23,8 @@ impl Http {
             .flat_map(|url| url.query_pairs())
             .filter(|(name, _)| name != "api-version")
             .map(|(_, value)| value);
-        let in_headers =
-            self.headers.iter().filter(|(name, _)| !name.ends_with("-version") && !name.ends_with("-beta"));
+        let is_public = |name: &str| PUBLIC_HEADERS.iter().any(|end| name.to_ascii_lowercase().ends_with(end));
+        let in_headers = self.headers.iter().filter(|(name, _)| !is_public(name));
         for secret in in_query {
             remove(&secret, text);
         }
@@ -33,7 +40,7 @@ impl Http {
 
 fn remove(secret: &str, text: &mut String) {
     let start = &secret[..secret.ceil_char_boundary(TELLING_LEN.min(secret.len()))];
-    if start.len() < SHORTEST || !text.contains(start) {
+    if start.len() < SHORTEST || PLACEHOLDERS.contains(&secret) || !text.contains(start) {
         return;
     }
     let (mut clean, mut rest) = (String::with_capacity(text.len()), text.as_str());

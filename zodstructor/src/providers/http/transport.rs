@@ -11,7 +11,7 @@ use serde::de::DeserializeOwned;
 
 use super::net::Incoming;
 use super::sse::Events;
-use super::{Decoder, Failure, Http};
+use super::{Decoder, Failure, Http, Signature};
 use crate::call::{Deltas, Finish, Reply, Request};
 use crate::error::{Error, ErrorKind};
 use crate::json::excerpt;
@@ -24,22 +24,22 @@ const ERROR_BODY_LIMIT: usize = 1 << 20;
 const ENVELOPE: usize = 1 << 20;
 
 /// A request, which is a POST if it has a body.
-pub(super) struct Outgoing {
+pub(super) struct Outgoing<'h> {
     pub url: Url,
-    pub headers: HeaderMap,
+    pub headers: &'h HeaderMap,
     pub body: Option<String>,
     pub timeout: Duration,
 }
 
 impl Http {
-    /// Posts a body and decodes the answer. Also says whether the server showed itself to be Ollama.
+    /// Posts a body and decodes the answer.
     pub(super) async fn exchange<D: Decoder>(
         &self,
         url: Url,
         body: String,
         &Request { max_reply_bytes: limit, is_paced, .. }: &Request,
         deltas: Option<&Deltas>,
-    ) -> Result<(Reply, bool), Error> {
+    ) -> Result<(Reply, Option<Signature>), Error> {
         let request = self.request(url, Some(body))?;
         for attempt in 0.. {
             let mut length = 0;
@@ -64,7 +64,7 @@ impl Http {
                 } else {
                     Finish::Faulty(failure.cause)
                 };
-                return Ok((Reply::new(generation).finish(finish), false));
+                return Ok((Reply::new(generation).finish(finish), None));
             }
             // Text that the user has seen cannot be taken back.
             failure.may_retry &= deltas.is_none() || length == 0;
@@ -96,12 +96,16 @@ impl Http {
         }
     }
 
-    fn request(&self, url: Url, body: Option<String>) -> Result<Outgoing, Error> {
+    fn request(&self, url: Url, body: Option<String>) -> Result<Outgoing<'_>, Error> {
+        let headers = self.sent_headers.get_or_init(|| self.make_headers()).as_ref().map_err(Error::clone)?;
+        Ok(Outgoing { url, headers, body, timeout: self.call_timeout })
+    }
+
+    fn make_headers(&self) -> Result<HeaderMap, Error> {
         let misconfigured = |message: &dyn std::fmt::Display| Error::new(ErrorKind::Configuration, message);
         if self.key.is_empty()
             && self.headers.is_empty()
-            && self.server.is_some_and(|server| server.base_url == self.address())
-            && url.scheme() == "https"
+            && self.server.is_some_and(|server| server.base_url == self.address() && !server.is_local())
         {
             return Err(misconfigured(&format!("the key for {} is empty", self.name())));
         }
@@ -132,11 +136,10 @@ impl Http {
             Family::OpenAi => set("authorization", &format!("Bearer {}", self.key))?,
         }
         self.headers.iter().try_for_each(|(name, value)| set(name, value))?;
-
-        Ok(Outgoing { url, headers, body, timeout: self.call_timeout })
+        Ok(headers)
     }
 
-    async fn send(&self, request: &Outgoing) -> Result<Incoming, Failure> {
+    async fn send(&self, request: &Outgoing<'_>) -> Result<Incoming, Failure> {
         let response = self.connector.send(request).await?;
         let status = response.status();
         if (200..300).contains(&status) {
@@ -156,7 +159,7 @@ impl Http {
         limit: usize,
         wants_stream: bool,
         text: &mut impl FnMut(&str) -> usize,
-    ) -> Result<(Reply, bool), Failure> {
+    ) -> Result<(Reply, Option<Signature>), Failure> {
         let mut decoder = D::default();
         let body_limit = limit.saturating_mul(2).saturating_add(ENVELOPE);
         let content_type = response
@@ -195,10 +198,10 @@ impl Http {
                 .map_err(|failure| if failure.kind == ErrorKind::OverLimit { over_limit(limit) } else { failure })?;
             decoder.absorb(body.trim_start_matches('\u{feff}'), &mut |piece| _ = text(piece))?;
         }
-        let is_ollama = decoder.is_ollama();
+        let signature = decoder.signature();
         let cause =
             if streamed { "the stream was cut before its end" } else { "the response holds no finished answer" };
-        Ok((decoder.finish(streamed).ok_or_else(|| Failure::new(ErrorKind::Transport, cause, true))?, is_ollama))
+        Ok((decoder.finish(streamed).ok_or_else(|| Failure::new(ErrorKind::Transport, cause, true))?, signature))
     }
 
     /// Waits before the next try, or gives up.

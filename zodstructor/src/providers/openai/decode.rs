@@ -2,23 +2,36 @@
 
 use std::borrow::Cow;
 
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::call::{Finish, Reply, Usage};
 use crate::error::ErrorKind;
-use crate::providers::http::{Decoder, Failure, object};
+use crate::providers::http::{Decoder, Failure, Signature, object};
 
 /// A whole response, or one event of a stream.
 #[derive(Deserialize)]
 struct Chunk<'a> {
     #[serde(borrow)]
     choices: Option<Vec<Choice<'a>>>,
-    usage: Option<Value>,
+    usage: Option<Counts>,
+    /// Only llama-server has these.
+    timings: Option<IgnoredAny>,
     error: Option<Value>,
     x_groq: Option<Value>,
     #[serde(borrow)]
     system_fingerprint: Option<Borrowed<'a>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Counts {
+    prompt_tokens: Value,
+    completion_tokens: Value,
+    total_tokens: Value,
+    prompt_tokens_details: Value,
+    completion_tokens_details: Value,
 }
 
 /// `Option<Cow>` alone would always copy.
@@ -91,7 +104,7 @@ pub(super) struct Chat {
     finish_reason: Option<String>,
     usage: Usage,
     is_done: bool,
-    is_ollama: bool,
+    signature: Option<Signature>,
 }
 
 impl Chat {
@@ -160,9 +173,8 @@ impl Chat {
 
     fn echo(&self) -> Option<String> {
         // Servers refuse a history with a call that has no id or whose arguments are not JSON.
-        let is_sound = |call: &Call| {
-            !call.id.is_empty() && serde_json::from_str::<serde::de::IgnoredAny>(&call.function.arguments).is_ok()
-        };
+        let is_sound =
+            |call: &Call| !call.id.is_empty() && serde_json::from_str::<IgnoredAny>(&call.function.arguments).is_ok();
         if self.calls.is_empty() && self.reasoning.is_empty() || !self.calls.iter().all(is_sound) {
             return None;
         }
@@ -188,10 +200,11 @@ impl Decoder for Chat {
         if let Some(error) = chunk.error.as_ref().or(groq("error")) {
             return Err(Failure::within_success(error));
         }
-        if let Some(usage) = chunk.usage.as_ref().or(groq("usage")) {
-            self.usage = read_usage(usage);
+        if let Some(usage) = chunk.usage.or_else(|| Counts::deserialize(groq("usage")?).ok()) {
+            self.usage = read_usage(&usage);
         }
-        self.is_ollama |= chunk.system_fingerprint.is_some_and(|print| print.0 == "fp_ollama");
+        let ollama = chunk.system_fingerprint.filter(|print| print.0 == "fp_ollama").map(|_| Signature::Ollama);
+        self.signature = self.signature.or(ollama).or(chunk.timings.map(|_| Signature::LlamaServer));
 
         for choice in chunk.choices.into_iter().flatten().filter(|choice| choice.index.unwrap_or(0) == 0) {
             self.has_choice = true;
@@ -240,19 +253,19 @@ impl Decoder for Chat {
         self.is_done
     }
 
-    fn is_ollama(&self) -> bool {
-        self.is_ollama
+    fn signature(&self) -> Option<Signature> {
+        self.signature
     }
 }
 
-fn read_usage(usage: &Value) -> Usage {
+fn read_usage(usage: &Counts) -> Usage {
     let count = |value: &Value| value.as_u64().unwrap_or(0);
-    let (input_tokens, completion) = (count(&usage["prompt_tokens"]), count(&usage["completion_tokens"]));
+    let (input_tokens, completion) = (count(&usage.prompt_tokens), count(&usage.completion_tokens));
     Usage {
         input_tokens,
         // xAI leaves reasoning out of the completion, but not out of the total.
-        output_tokens: completion.max(count(&usage["total_tokens"]).saturating_sub(input_tokens)),
-        cached_tokens: count(&usage["prompt_tokens_details"]["cached_tokens"]),
-        reasoning_tokens: count(&usage["completion_tokens_details"]["reasoning_tokens"]),
+        output_tokens: completion.max(count(&usage.total_tokens).saturating_sub(input_tokens)),
+        cached_tokens: count(&usage.prompt_tokens_details["cached_tokens"]),
+        reasoning_tokens: count(&usage.completion_tokens_details["reasoning_tokens"]),
     }
 }

@@ -64,7 +64,8 @@ impl OpenAi {
             "thinking": (is_tool && server == "deepseek").then(|| object! { "type": "disabled" }),
             // Without this, OpenRouter may pick a host that ignores the schema.
             "provider": (server == "openrouter" && route.mode != Mode::Prompt).then(|| object! { "require_parameters": true }),
-            "temperature": request.temperature,
+            // These servers would sample at 0.8 or 1, which costs right answers. Hosted models may refuse the setting.
+            "temperature": request.temperature.or(self.http.is_local().then_some(0.0)),
             cap: request.max_tokens,
             "stream": stream.then_some(true),
             "stream_options": (stream && server != "mistral").then(|| object! { "include_usage": true }),

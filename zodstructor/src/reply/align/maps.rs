@@ -71,7 +71,7 @@ impl<'s> Aligner<'s, '_> {
             self.member(key, |aligner| aligner.part(&value, *found, Presence::ByType, Leeway::ALL));
         }
         self.check(place, Leaf::Count(distinct.len()));
-        if !wire::is_free_text(key_shape.get()) || key_shape.get().title().is_some() {
+        if !key_shape.get().is_plain_string() {
             self.expect_size(distinct.len());
         }
     }
