@@ -177,8 +177,8 @@ mod tests {
     #[test]
     fn the_shortcut_for_emails_takes_nothing_that_the_parser_refuses() {
         let mut rng = fastrand::Rng::with_seed(1);
-        let texts =
-            (0..200_000).map(|_| (0..rng.usize(..10)).map(|_| rng.choice("aaZ09.-_+@".chars()).unwrap()).collect());
+        let texts = (0..200_000)
+            .map(|_| (0..rng.usize(..10)).map(|_| char::from(rng.choice(*b"aaZ09.-_+@").unwrap())).collect());
         let taken: Vec<String> = texts.filter(|text: &String| is_everyday_email(text.as_bytes())).collect();
         assert!(taken.len() > 1000 && taken.iter().all(|text| EmailAddress::is_valid(text)));
     }

@@ -82,6 +82,6 @@ fn is_idle(prose: &str) -> bool {
     let starts_string = |line: &str| {
         line.trim_start_matches(|c: char| !c.is_alphanumeric() && !opens_string(c)).starts_with(opens_string)
     };
-    !has(|byte| matches!(byte, b'{' | b'}' | b'[' | b']' | b'<' | b'"'))
-        && !(has(|byte| byte == b'\'' || !byte.is_ascii()) && prose.lines().any(starts_string))
+    let may_quote = || has(|byte| byte == b'\'' || !byte.is_ascii()) && prose.lines().any(starts_string);
+    !(has(|byte| matches!(byte, b'{' | b'}' | b'[' | b']' | b'<' | b'"')) || may_quote())
 }
