@@ -96,6 +96,10 @@ impl Error {
         error
     }
 
+    pub(crate) fn misconfigured(message: impl fmt::Display) -> Self {
+        Self::new(ErrorKind::Configuration, message)
+    }
+
     /// Says what a failed call still cost.
     #[must_use]
     pub fn with_usage(mut self, usage: Usage) -> Self {

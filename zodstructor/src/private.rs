@@ -7,10 +7,10 @@ pub use serde;
 use serde::de::DeserializeOwned;
 
 use crate::Structured;
-pub use crate::reply::decode::{deserializer, from_json};
+pub use crate::json::{deserializer, from_json};
 pub use crate::schema::constant::Draft;
+pub use crate::shape::fit::{catches, check_fits, flattens};
 pub use crate::shape::*;
-pub use crate::validate::fit::{catches, check_fits, flattens};
 pub use crate::validate::{Matcher, Validator, formats};
 use crate::validate::{Scope, visit};
 

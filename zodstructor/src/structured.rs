@@ -4,7 +4,8 @@ use serde::de::DeserializeOwned;
 
 use crate::call::IntoMessages;
 use crate::extract::{Client, Extract, ExtractEach};
-use crate::reply::decode::{Decode, from_json};
+use crate::json::from_json;
+use crate::reply::decode::Decode;
 use crate::reply::{Limits, Plan, Reader};
 use crate::schema::SchemaOptions;
 use crate::schema::constant::{Draft, finish};
@@ -128,8 +129,12 @@ pub(crate) fn read<T: Structured + DeserializeOwned>(
 ) -> Result<T, ValidationError> {
     let mut value = None;
     let decode: Decode<'_> = &mut |json, scope| decode_into(&mut value, json, scope);
-    let error = reader.read_fast(plan, text, decode).map_or_else(|| reader.read(text, &[], decode).error, |_| None);
-    error.map_or_else(|| Ok(value.expect("a reading without issues has a value")), Err)
+    if reader.read_fast(plan, text, decode).is_none()
+        && let Some(error) = reader.read(text, &[], decode).error
+    {
+        return Err(error);
+    }
+    Ok(value.expect("a reading without issues has a value"))
 }
 
 fn issues_of<T: Structured + ?Sized>(value: &T, scope: Scope) -> Vec<Issue> {

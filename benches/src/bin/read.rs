@@ -18,16 +18,19 @@ fn compare<T: Structured + DeserializeOwned>(name: &str, clean: &str) {
             &mut || read(&fenced),
             &mut || read(&commas),
             &mut || read(&quotes),
+            // What rstructor does with a reply, in a private function, before any check of the user's.
+            &mut || {
+                let mut json = serde_json::Deserializer::from_str(black_box(clean));
+                drop(black_box((serde_path_to_error::deserialize::<_, T>(&mut json).unwrap(), json.end())));
+            },
         ],
     );
     println!("{name:<16} {floor:>10.2}{}", times.map(|time| format!(" {time:>10.2} ({:.2}x)", time / floor)).concat());
 }
 
 fn main() {
-    println!(
-        "{:<16} {:>10} {:>18} {:>18} {:>18} {:>18}",
-        "µs", "serde_json", "clean", "fenced", "trailing commas", "single quotes"
-    );
+    let titles = ["clean", "fenced", "trailing commas", "single quotes", "rstructor, clean"];
+    println!("{:<16} {:>10}{}", "µs", "serde_json", titles.map(|title| format!(" {title:>18}")).concat());
     compare::<User>("user", USER);
     compare::<Invoice>("invoice 2 KB", &invoice_json(2_000, false));
     compare::<Invoice>("invoice 200 KB", &invoice_json(200_000, false));

@@ -4,6 +4,7 @@ mod capabilities;
 mod message;
 mod reply;
 mod request;
+pub(crate) mod threads;
 
 pub use capabilities::{Capabilities, Mode, Route};
 pub use message::{IntoMessages, Media, Message, Part, Role, Source};

@@ -12,9 +12,8 @@ use serde_json::Value;
 
 use crate::call::IntoMessages;
 use crate::extract::{Client, Extract, Subject};
-use crate::json::{Json, Tree, Type};
+use crate::json::{Json, Tree, Type, from_json};
 use crate::reply::Plan;
-use crate::reply::decode::from_json;
 use crate::schema::flatten::{MAX_DEPTH, ORDER};
 use crate::schema::{SchemaError, merge_all_of, resolve_refs};
 use crate::structured::read;
@@ -115,7 +114,9 @@ impl FromStr for DynamicSchema {
         let schema: Value = if tree.is_ok() { from_json(text) } else { serde_json::from_str(text) }
             .map_err(|error| SchemaError::Invalid(error.to_string()))?;
         let mut ordered = schema.clone();
-        tree.iter().for_each(|tree| note_order(tree.root(), &mut ordered));
+        if let Ok(tree) = &tree {
+            note_order(tree.root(), &mut ordered);
+        }
         Self::compile(&schema, &ordered)
     }
 }

@@ -132,7 +132,9 @@ impl Ledger {
     fn settle(&self, list: Json<'_>) -> Result<Vec<bool>, Error> {
         let mut unmatched: HashMap<_, VecDeque<_>> = HashMap::new();
         for (index, json) in self.seen.iter().enumerate() {
-            json.iter().for_each(|json| unmatched.entry(fingerprint_text(json)).or_default().push_back((index, json)));
+            if let Some(json) = &json {
+                unmatched.entry(fingerprint_text(json)).or_default().push_back((index, json));
+            }
         }
         let items: Vec<_> = list.items().collect();
         let mut is_new: Vec<_> = items

@@ -10,6 +10,7 @@ mod future;
 mod input;
 #[cfg(feature = "many")]
 mod many;
+mod numbers;
 mod parts;
 mod passage;
 mod prompt;

@@ -108,7 +108,7 @@ impl Parts {
         let patches =
             self.with_shape(|shape| Reader { shape, ..reader }.find(text, |json| self.patches(json, reader.shape)));
         match patches {
-            Ok(Some(Some(patches))) => Response::Patches(patches),
+            Some(patches) => Response::Patches(patches),
             _ if self.is_whole(text, draft, reader) => Response::Whole,
             _ => Response::Neither,
         }

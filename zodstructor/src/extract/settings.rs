@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::Reask;
 use super::tape::Tape;
 use crate::call::Mode;
-use crate::providers::erased::OnRetry;
+use crate::call::threads::OnRetry;
 use crate::reply::Limits;
 
 /// What each client in a list of fallbacks has for itself.

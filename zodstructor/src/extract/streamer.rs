@@ -41,7 +41,9 @@ impl Streamer {
             if let Poll::Ready(outcome) = self.run.poll_arrival(context) {
                 self.outcome = Some(outcome);
             }
-            self.run.deltas.iter().for_each(|deltas| deltas.drain(&mut self.pieces, context.waker()));
+            if let Some(deltas) = &self.run.deltas {
+                deltas.drain(&mut self.pieces, context.waker());
+            }
         }
         if let Some(piece) = self.pieces.pop_front() {
             self.watch(&piece);

@@ -7,11 +7,11 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::{Client, Subject};
+use crate::call::threads::{Boxed, Check};
 use crate::call::{Message, Route};
-use crate::error::{Error, ErrorKind};
-use crate::providers::erased::{Boxed, Check};
+use crate::error::Error;
+use crate::json::from_json;
 use crate::providers::{MaybeSend, MaybeSync};
-use crate::reply::decode::from_json;
 use crate::validate::{Issue, IssueKind, Pointer};
 
 #[derive(Clone)]
@@ -40,7 +40,7 @@ impl Task {
     pub fn example_turns(&self, route: Route) -> Result<Vec<Message>, Error> {
         let mut turns = Vec::new();
         for (number, example) in (1..).zip(&self.examples) {
-            let unfit = |cause: &str| Error::new(ErrorKind::Configuration, format!("example {number} {cause}"));
+            let unfit = |cause: &str| Error::misconfigured(format!("example {number} {cause}"));
             let json = example.json.as_ref().map_err(|error| unfit(&format!("cannot be serialised: {error}")))?;
             let answer = self.subject.reader().encode(json, route.dialect);
             turns.extend_from_slice(&example.input);

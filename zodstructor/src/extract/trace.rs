@@ -101,7 +101,9 @@ impl Span {
     pub fn end_extraction(&mut self, report: &Report, failure: Option<ErrorKind>) {
         self.count("zodstructor.attempts", report.attempts.len() as u64);
         self.count("zodstructor.total_tokens", report.usage.total_tokens());
-        failure.into_iter().for_each(|kind| self.fail(kind));
+        if let Some(kind) = failure {
+            self.fail(kind);
+        }
         self.0 = tracing::Span::none();
     }
 

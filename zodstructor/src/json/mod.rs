@@ -3,6 +3,7 @@
 //! `serde_json::Value` cannot serve here: it sorts keys, collapses duplicates, and forgets how a
 //! number was written.
 
+mod canonical;
 mod decimal;
 mod fingerprint;
 mod lexer;
@@ -12,6 +13,7 @@ mod strict;
 mod string;
 mod tree;
 
+pub use canonical::{deserializer, from_json};
 pub(crate) use decimal::Decimal;
 pub(crate) use fingerprint::{fingerprint, fingerprint_text};
 pub(crate) use lexer::{Type, classify, is_number, opens_string};

@@ -113,7 +113,7 @@ impl Block {
     }
 }
 
-/// A whole message, an event of a stream, or the `delta` or `message` inside an event.
+/// A whole message, or one event of a stream.
 #[derive(Deserialize)]
 struct Event<'a> {
     #[serde(default, borrow)]
@@ -211,7 +211,9 @@ impl Decoder for Messages {
                     (&mut block.thinking, delta.thinking),
                     (&mut block.signature, delta.signature),
                 ] {
-                    piece.into_iter().for_each(|piece| field.get_or_insert_default().push_str(&piece));
+                    if let Some(piece) = piece {
+                        field.get_or_insert_default().push_str(&piece);
+                    }
                 }
             }
             if delta.stop_reason.is_some() {

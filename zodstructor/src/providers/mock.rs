@@ -5,7 +5,7 @@ use std::fmt;
 use std::sync::{Arc, Mutex};
 
 use super::{Capabilities, Deltas, Provider, Reply, Request};
-use crate::error::{Error, ErrorKind};
+use crate::error::Error;
 use crate::sync::lock;
 
 /// A provider that answers by a script or a function, and keeps the requests. Clones share both.
@@ -82,7 +82,7 @@ impl Provider for Mock {
         requests.push(request.clone());
         script.pop_front().or_else(|| function.as_mut().map(|function| function(request))).unwrap_or_else(|| {
             let message = format!("the script of the mock has no reply for call {}", requests.len());
-            Err(Error::new(ErrorKind::Configuration, message))
+            Err(Error::misconfigured(message))
         })
     }
 

@@ -21,7 +21,6 @@ mod servers;
 
 #[cfg(feature = "anthropic")]
 pub use anthropic::Anthropic;
-pub use erased::{MaybeSend, MaybeSync};
 #[cfg(feature = "gemini")]
 pub use gemini::Gemini;
 #[cfg(feature = "local")]
@@ -32,6 +31,7 @@ pub use openai::OpenAi;
 #[cfg(feature = "openai")]
 pub use responses::OpenAiResponses;
 
+pub use crate::call::threads::{MaybeSend, MaybeSync};
 pub use crate::call::{Capabilities, Deltas, Finish, Reply, Request, Route};
 use crate::error::{Error, ErrorKind};
 

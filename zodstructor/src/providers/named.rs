@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::erased::Erased;
 use super::servers::{Family, SERVERS, Server};
-use crate::error::{Error, ErrorKind};
+use crate::error::Error;
 use crate::json::excerpt;
 
 /// The embedded model that `from_env` falls back on.
@@ -19,10 +19,6 @@ fn variable(name: &str) -> Option<String> {
     std::env::var(name).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
 }
 
-fn misconfigured(message: String) -> Error {
-    Error::new(ErrorKind::Configuration, message)
-}
-
 pub(crate) fn from_env() -> Result<Named, Error> {
     if let Some(name) = variable("ZODSTRUCTOR_MODEL") {
         return for_model(&name);
@@ -31,13 +27,13 @@ pub(crate) fn from_env() -> Result<Named, Error> {
     match hosted().find(|server| key(server).is_some()) {
         Some(server) => match server.default_model {
             Some(model) => remote(server, model),
-            None => Err(misconfigured(format!(
+            None => Err(Error::misconfigured(format!(
                 "{} is set, but no model; set ZODSTRUCTOR_MODEL to `{}/MODEL`",
                 server.key_variables[0], server.name
             ))),
         },
         None if cfg!(feature = "local") => local(DEFAULT_LOCAL_MODEL),
-        None => Err(misconfigured(format!(
+        None => Err(Error::misconfigured(format!(
             "no model is set up; set ZODSTRUCTOR_MODEL to `provider/model`, or set one of {}, or build with the `local` feature to use the embedded model",
             hosted().flat_map(|server| server.key_variables).copied().collect::<Vec<_>>().join(", "),
         ))),
@@ -49,7 +45,7 @@ pub(crate) fn for_model(name: &str) -> Result<Named, Error> {
     match Server::named(provider) {
         Some(server) if !model.is_empty() => remote(server, model),
         None if provider.eq_ignore_ascii_case("local") && !model.is_empty() => local(model),
-        _ => Err(misconfigured(format!(
+        _ => Err(Error::misconfigured(format!(
             "`{}` names no model; write `provider/model`, where the provider is one of {}, local",
             excerpt(name, 100),
             SERVERS.iter().map(|server| server.name).collect::<Vec<_>>().join(", "),
@@ -65,7 +61,9 @@ fn local(model: &str) -> Result<Named, Error> {
     #[cfg(feature = "local")]
     return Ok(Named { provider: Arc::new(super::Local::new(model)), model: None });
     #[cfg(not(feature = "local"))]
-    Err(misconfigured(format!("`local/{model}` needs zodstructor's `local` feature; build with `--features local`")))
+    Err(Error::misconfigured(format!(
+        "`local/{model}` needs zodstructor's `local` feature; build with `--features local`"
+    )))
 }
 
 /// Each server reads only its own variables, so a key cannot reach another provider's URL.
@@ -78,7 +76,7 @@ fn remote(server: &'static Server, model: &str) -> Result<Named, Error> {
         Some(key) => key,
         None if server.is_local() => String::new(),
         None => {
-            return Err(misconfigured(format!(
+            return Err(Error::misconfigured(format!(
                 "there is no key for {}; set {}",
                 server.name,
                 server.key_variables.join(" or ")
@@ -87,7 +85,10 @@ fn remote(server: &'static Server, model: &str) -> Result<Named, Error> {
     };
     let own_url = variable(server.url_variable).map(|url| versioned(server, &url));
     if own_url.is_none() && server.base_url.is_empty() {
-        return Err(misconfigured(format!("there is no address for {}; set {}", server.name, server.url_variable)));
+        return Err(Error::misconfigured(format!(
+            "there is no address for {}; set {}",
+            server.name, server.url_variable
+        )));
     }
     // These variables are also how people reach unrelated servers with the same protocol.
     let known = (own_url.is_none() || !matches!(server.name, "openai" | "anthropic" | "gemini")).then_some(server);
@@ -102,7 +103,7 @@ fn remote(server: &'static Server, model: &str) -> Result<Named, Error> {
         Family::Gemini => Arc::new(super::Gemini::new(key).base_url(url).known_as(known)),
         #[allow(unreachable_patterns)]
         family => {
-            return Err(misconfigured(format!(
+            return Err(Error::misconfigured(format!(
                 "{} needs zodstructor's `{}` feature",
                 server.name,
                 format!("{family:?}").to_lowercase()

@@ -1,8 +1,5 @@
 //! The last step, and the only one that knows the user's type: serde decodes canonical JSON.
 
-use serde::Deserialize;
-use serde_json::de::StrRead;
-
 use crate::json::{Json, Tree, Type};
 use crate::shape::Refusal;
 use crate::validate::{Issue, IssueKind, Pointer, Scope};
@@ -10,18 +7,6 @@ use crate::validate::{Issue, IssueKind, Pointer, Scope};
 /// Decodes canonical JSON and keeps the value. If a scope is given, it also runs the refinements
 /// and returns their issues.
 pub(crate) type Decode<'d> = &'d mut dyn FnMut(&str, Option<Scope>) -> Result<Vec<Issue>, serde_json::Error>;
-
-/// A deserializer of canonical JSON, whose depth the reader has limited already.
-pub fn deserializer(json: &str) -> serde_json::Deserializer<StrRead<'_>> {
-    let mut deserializer = serde_json::Deserializer::from_str(json);
-    deserializer.disable_recursion_limit();
-    deserializer
-}
-
-/// Decodes canonical JSON.
-pub fn from_json<'de, T: Deserialize<'de>>(json: &'de str) -> Result<T, serde_json::Error> {
-    T::deserialize(&mut deserializer(json))
-}
 
 /// Serde's words, without their position in a text that the user never sees.
 fn reason(error: &serde_json::Error) -> String {

@@ -2,7 +2,7 @@
 //!
 //! `scan` finds the JSON in the text, `choose` picks the answer among it, `align` holds that to the
 //! shape and writes it as canonical JSON, and serde decodes the result. `fast` is a
-//! shortcut past all three for a reply that needs none of them.
+//! shortcut past all three for a reply whose values need no mend.
 
 mod align;
 mod choose;

@@ -6,7 +6,7 @@ use super::align::{Aligner, Answer, Part};
 use super::choose::Candidates;
 use super::decode::{self, Decode};
 use super::{Citation, Grounds, Limits, Mend, MendKind};
-use crate::json::{Json, Tree};
+use crate::json::{Json, Tree, from_json};
 use crate::schema::Dialect;
 use crate::schema::wire;
 use crate::shape::{ANY, Shape};
@@ -49,8 +49,7 @@ impl<'s> Reader<'s, '_> {
     /// Writes a valid value as a model would have to in `dialect`.
     pub fn encode(&self, json: &str, dialect: &Dialect) -> Result<String, ValidationError> {
         let Reading { error, json, .. } = self.read(json, &[], &mut |_, _| Ok(Vec::new()));
-        let mut aligner = Aligner::new(self.dialect, self.limits, self.judge.is_some());
-        error.map_or_else(|| Ok(aligner.encode_root(self.shape, Tree::of_valid(&json).root(), dialect)), Err)
+        error.map_or_else(|| Ok(self.aligner().encode_root(self.shape, Tree::of_valid(&json).root(), dialect)), Err)
     }
 
     pub fn read(&self, text: &str, patches: &[Patch], decode: Decode<'_>) -> Reading {
@@ -71,7 +70,7 @@ impl<'s> Reader<'s, '_> {
             let omitted = tally.issues - issues.len();
             if let Some(judge) = self.judge.filter(|_| tally.undecodable == 0) {
                 let known: HashSet<_> = issues.iter().map(|issue| issue.path.clone()).collect();
-                let judged = decode::from_json(&json).map(|value| judge.issues(&value)).unwrap_or_default();
+                let judged = from_json(&json).map(|value| judge.issues(&value)).unwrap_or_default();
                 issues.extend(judged.into_iter().filter(|issue| !known.contains(&issue.path)));
             }
             // Refinements run beside failed checks too, so that one re-ask can name everything.
@@ -109,11 +108,14 @@ impl<'s> Reader<'s, '_> {
     }
 
     /// Shows `look` the one JSON value of the reply that was meant as the answer, valid or not.
-    pub fn find<R>(&self, text: &str, look: impl FnOnce(Json<'_>) -> R) -> Result<Option<R>, ValidationError> {
-        let candidates = Candidates::scan(text, self.shape, self.limits)?;
-        let chosen =
-            candidates.choose(self.shape, &mut Aligner::new(self.dialect, self.limits, self.judge.is_some()))?;
-        Ok(if let Answer::One(json) = chosen.answer { Some(look(json)) } else { None })
+    pub fn find<R>(&self, text: &str, look: impl FnOnce(Json<'_>) -> Option<R>) -> Option<R> {
+        let candidates = Candidates::scan(text, self.shape, self.limits).ok()?;
+        let Answer::One(json) = candidates.choose(self.shape, &mut self.aligner()).ok()?.answer else { return None };
+        look(json)
+    }
+
+    fn aligner(&self) -> Aligner<'s, 's> {
+        Aligner::new(self.dialect, self.limits, self.judge.is_some())
     }
 
     fn align<R>(
@@ -125,7 +127,7 @@ impl<'s> Reader<'s, '_> {
     ) -> Result<R, ValidationError> {
         let trees: Vec<_> = patches.iter().map(|patch| Tree::of_valid(&patch.json)).collect();
         let candidates = Candidates::scan(text, self.shape, self.limits)?;
-        let mut aligner = Aligner::new(self.dialect, self.limits, self.judge.is_some());
+        let mut aligner = self.aligner();
         aligner.patches = patches.iter().zip(&trees).map(|(patch, tree)| (patch.path.as_str(), tree.root())).collect();
         (aligner.wanted, aligner.grounds) = (wanted, self.grounds);
 

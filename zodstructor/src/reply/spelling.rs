@@ -1,6 +1,6 @@
 //! Names that are the same but for spelling, and names that are merely close.
 
-use crate::shape::{Kind, Shape, Tagging};
+use crate::shape::{Enum, Kind, Shape, Tagging, Variant};
 
 /// A name without its letter case, spaces, underscores and hyphens.
 ///
@@ -85,4 +85,13 @@ fn has_key_within(shape: &Shape<'_>, test: &dyn Fn(&str) -> bool, depth: usize) 
 pub(crate) fn knows(shape: &Shape<'_>, key: &str) -> bool {
     let key = fold(key);
     has_key(shape, &|name| name == key)
+}
+
+pub(crate) fn variant_named<'s>(choice: &Enum<'s>, name: &str, may_respell: bool) -> Option<(&'s Variant<'s>, bool)> {
+    find(choice.tagged().map(|variant| (variant, variant.name, variant.aliases)), name, may_respell)
+}
+
+/// Whether an object of this shape takes every key, as a map does.
+pub(crate) fn takes_any_key(shape: &Shape<'_>) -> bool {
+    has_key(shape, &|_| false)
 }

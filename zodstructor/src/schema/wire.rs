@@ -63,6 +63,11 @@ pub(crate) const fn wraps_root(shape: &Shape<'_>, dialect: &Dialect) -> bool {
     dialect.object_root && (nullable || !is_object)
 }
 
+/// Whether any dialect wraps it.
+pub(crate) const fn may_wrap_root(shape: &Shape<'_>) -> bool {
+    wraps_root(shape, &Dialect::OBJECT)
+}
+
 const fn variants_collide(choice: &Enum<'_>, dialect: &Dialect, depth: usize) -> bool {
     let mut rest = choice.variants;
     while let [a, tail @ ..] = rest {

@@ -85,7 +85,11 @@ pub struct Enum<'a> {
     pub closed: bool,
 }
 
-impl Enum<'_> {
+impl<'a> Enum<'a> {
+    pub(crate) fn tagged(&self) -> impl Iterator<Item = &'a Variant<'a>> + Clone + use<'a> {
+        self.variants.iter().filter(|variant| !variant.is_untagged())
+    }
+
     /// Whether every variant is a bare string or a bare number.
     pub(crate) const fn is_literals(&self) -> bool {
         each!(variant in self.variants => {

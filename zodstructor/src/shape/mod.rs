@@ -4,6 +4,7 @@
 //! [`Structured`](crate::Structured) by hand.
 
 mod check;
+pub(crate) mod fit;
 mod link;
 mod members;
 mod moment;

@@ -1,7 +1,6 @@
 //! Checks, formats, and the issues that they raise.
 
 mod error;
-pub(crate) mod fit;
 pub mod formats;
 mod issue;
 mod leaf;

@@ -9,11 +9,11 @@ use futures_core::Stream;
 use futures_util::stream::FuturesUnordered;
 
 use super::pace::Pace;
+use crate::call::threads::Callback;
 use crate::call::{Message, Usage};
 use crate::error::{Error, ErrorKind};
 use crate::extract::run::{Arrival, Run, Step};
 use crate::extract::task::Task;
-use crate::providers::erased::Callback;
 use crate::reply::decode::Decode;
 use crate::report::Report;
 use crate::time::Instant;
@@ -148,7 +148,8 @@ impl Batch {
     fn settle(&mut self, mut job: Job, arrival: Result<Arrival, Error>, decode: Decode<'_>) -> Option<Ended> {
         match &arrival {
             Ok(Arrival::Reply(reply)) => {
-                (self.totals.attempts, self.totals.usage) = (self.totals.attempts + 1, self.totals.usage + reply.usage);
+                self.totals.attempts += 1;
+                self.totals.usage += reply.usage;
                 self.pace.answered();
             }
             Ok(Arrival::Verdict(_)) => {}
@@ -189,9 +190,14 @@ impl Batch {
     }
 
     fn end(&mut self, index: usize, result: Result<(String, Report), Error>) -> Ended {
-        *if result.is_ok() { &mut self.totals.succeeded } else { &mut self.totals.failed } += 1;
+        match result {
+            Ok(_) => self.totals.succeeded += 1,
+            Err(_) => self.totals.failed += 1,
+        }
         self.totals.elapsed = self.started.map(|started| started.elapsed()).unwrap_or_default();
-        self.on_progress.iter_mut().for_each(|callback| callback(&self.totals));
+        if let Some(callback) = &mut self.on_progress {
+            callback(&self.totals);
+        }
         (index, result)
     }
 }

@@ -14,7 +14,7 @@ use serde::Serialize;
 use self::format::{Call, Entry, FORMAT, Header, Key, VERSION};
 use super::tape::{Cue, Replayed, Tape};
 use crate::call::{Reply, Route};
-use crate::error::{Error, ErrorKind};
+use crate::error::Error;
 use crate::json::excerpt;
 use crate::sync::lock;
 
@@ -104,5 +104,5 @@ fn header(text: &str) -> Option<Header> {
 }
 
 fn unusable(path: &Path, cause: impl Display) -> Error {
-    Error::new(ErrorKind::Configuration, format!("the recording `{}` {cause}", path.display()))
+    Error::misconfigured(format!("the recording `{}` {cause}", path.display()))
 }

@@ -37,7 +37,7 @@ impl Run {
         let timeout = self.task.client.overall.timeout;
         self.deadline = timeout.map(|timeout| delay(timeout.saturating_sub(started.elapsed())));
         if self.input.messages.is_empty() {
-            return Err(self.last_word(Error::new(ErrorKind::Configuration, "there are no messages to extract from")));
+            return Err(self.last_word(Error::misconfigured("there are no messages to extract from")));
         }
         Ok(())
     }
@@ -98,7 +98,7 @@ impl Run {
         let examples = self.task.example_turns(prepared.route).map_err(|error| self.last_word(error))?;
         let settings = &self.task.client.first.settings;
         if settings.temperature.is_some_and(|temperature| !temperature.is_finite()) {
-            return Err(Error::new(ErrorKind::Configuration, "the temperature is not a number"));
+            return Err(Error::misconfigured("the temperature is not a number"));
         }
         let mut messages = prepared.messages(examples, &self.input.messages);
         let reader = self.reader(prepared.route, &self.input);

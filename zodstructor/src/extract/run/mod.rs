@@ -16,9 +16,10 @@ use super::repair::{Accepted, Repair};
 use super::tape::Cue;
 use super::task::Task;
 use super::trace::Span;
+use crate::call::threads::Boxed;
 use crate::call::{Deltas, Message, Reply, Request, Route};
 use crate::error::Error;
-use crate::providers::erased::{Boxed, Call};
+use crate::providers::erased::Call;
 use crate::reply::Reader;
 use crate::reply::decode::Decode;
 use crate::report::Report;
@@ -156,6 +157,9 @@ impl Run {
     }
 
     fn with_issues(&self, error: Error) -> Error {
-        self.issues().into_iter().fold(error, Error::with_issues)
+        match self.issues() {
+            Some(issues) => error.with_issues(issues),
+            None => error,
+        }
     }
 }

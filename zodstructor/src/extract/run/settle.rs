@@ -68,7 +68,9 @@ impl Run {
 
     fn end(&mut self, failure: Option<ErrorKind>) {
         self.report.elapsed = self.started.map(|started| started.elapsed()).unwrap_or_default();
-        self.span.iter_mut().for_each(|span| span.end_extraction(&self.report, failure));
+        if let Some(span) = &mut self.span {
+            span.end_extraction(&self.report, failure);
+        }
     }
 
     /// Drops the call, which may still be running, and keeps its request.
@@ -154,7 +156,9 @@ impl Run {
         }
         self.turn.repair.overrule(accepted, ValidationError::new(issues));
         let error = self.issues().expect("an overruled value is a draft");
-        self.report.attempts.last_mut().into_iter().for_each(|attempt| attempt.issues.clone_from(&error.issues));
+        if let Some(attempt) = self.report.attempts.last_mut() {
+            attempt.issues.clone_from(&error.issues);
+        }
         self.retry(error)
     }
 

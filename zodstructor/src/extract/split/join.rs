@@ -112,7 +112,9 @@ impl<'b> Border<'b> {
         let mut pairs = (1..=olds.min(news)).rev().find_map(in_order).unwrap_or_default();
         for may_be_cut in [false, true] {
             for new in (0..news).filter(|new| self.new[*new].anchor.is_some()) {
-                (0..olds).rev().any(|old| self.pair(old, new, may_be_cut, &mut pairs));
+                for old in (0..olds).rev() {
+                    self.pair(old, new, may_be_cut, &mut pairs);
+                }
             }
         }
         (0..news).map(|new| pairs.twins.get(&new).copied()).collect()
@@ -131,8 +133,13 @@ impl<'b> Border<'b> {
             _ => return false,
         };
         let uses = pairs.uses.entry(&lesser.anchor).or_default();
+        if *uses >= lesser.copies {
+            return false;
+        }
         *uses += 1;
-        *uses <= lesser.copies && pairs.taken.insert(old) && pairs.twins.insert(new, old).is_none()
+        pairs.taken.insert(old);
+        pairs.twins.insert(new, old);
+        true
     }
 
     /// The later part may begin inside a string.

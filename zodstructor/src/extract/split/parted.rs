@@ -83,22 +83,22 @@ impl Parted {
     }
 
     fn cut(&self) -> Result<Cuts, Error> {
-        let misconfigured = |message| Error::new(ErrorKind::Configuration, message);
         if !matches!(self.batch.task.subject.shape.peel(), (Shape { kind: Kind::List(_), .. }, false)) {
-            return Err(misconfigured("`split` joins lists, so it needs the schema of an array"));
+            return Err(Error::misconfigured("`split` joins lists, so it needs the schema of an array"));
         }
         let config = ChunkConfig::new(self.size).with_trim(false).with_overlap(self.overlap);
-        let config = config.map_err(|_| misconfigured("`split` needs parts that are longer than their overlap"))?;
+        let config =
+            config.map_err(|_| Error::misconfigured("`split` needs parts that are longer than their overlap"))?;
 
         let mut frame = self.input.messages.clone();
         if frame.iter().any(Message::has_media) {
-            return Err(misconfigured(
+            return Err(Error::misconfigured(
                 "`split` takes only text: every part would repeat the items of an image or a PDF",
             ));
         }
         let turns = frame.iter_mut().enumerate().filter(|(_, turn)| turn.role == Role::User);
         let longest = turns.max_by_key(|(_, turn)| turn.text().len());
-        let (message, turn) = longest.ok_or_else(|| misconfigured("there is no text of the user to split"))?;
+        let (message, turn) = longest.ok_or_else(|| Error::misconfigured("there is no text of the user to split"))?;
         let text = std::mem::replace(turn, Message::user("")).text().into_owned();
 
         let splitter = TextSplitter::new(config);

@@ -3,6 +3,7 @@
 mod body;
 mod builder;
 mod failure;
+mod models;
 #[cfg_attr(not(target_family = "wasm"), path = "native.rs")]
 #[cfg_attr(target_family = "wasm", path = "fetch.rs")]
 mod net;
@@ -25,12 +26,11 @@ pub(super) use builder::http_provider;
 pub(super) use failure::Failure;
 use reqwest::Url;
 use reqwest::header::HeaderMap;
-use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use super::servers::{Family, Server};
+use super::servers::Server;
 use super::{Capabilities, Deltas, Reply, Request, Route};
-use crate::error::{Error, ErrorKind};
+use crate::error::Error;
 
 /// Builds a reply from a response body, or from the events of a stream.
 pub(super) trait Decoder: Default {
@@ -72,7 +72,7 @@ pub(super) struct Http {
     pub call_timeout: Duration,
     pub stall_timeout: Duration,
     /// Whether a response has had a [`Signature`].
-    is_signed: Arc<AtomicBool>,
+    is_recognised: Arc<AtomicBool>,
     ollama: Arc<ollama::Knowledge>,
 }
 
@@ -91,7 +91,7 @@ impl Http {
             transport_retries: 2,
             call_timeout: Duration::from_secs(600),
             stall_timeout: Duration::from_secs(120),
-            is_signed: Arc::default(),
+            is_recognised: Arc::default(),
             ollama: Arc::default(),
         };
         http.set_base_url(home.base_url);
@@ -105,7 +105,7 @@ impl Http {
         };
         let host = self.base_url.as_ref().ok().and_then(Url::host_str);
         self.server = host.and_then(Server::at_host).filter(|server| server.family == self.home.family);
-        (self.is_signed, self.ollama, self.sent_headers) = Default::default();
+        (self.is_recognised, self.ollama, self.sent_headers) = Default::default();
     }
 
     pub fn add_header(&mut self, name: String, value: String) {
@@ -131,7 +131,7 @@ impl Http {
     /// Whether it runs open models for its user, by its name or by its responses.
     #[cfg(feature = "openai")]
     pub fn is_local(&self) -> bool {
-        self.server.map_or_else(|| self.is_signed.load(Ordering::Relaxed), Server::is_local)
+        self.server.map_or_else(|| self.is_recognised.load(Ordering::Relaxed), Server::is_local)
     }
 
     /// A server with one model, such as llama-server, takes any name for it.
@@ -141,7 +141,7 @@ impl Http {
 
     /// The base URL with these segments added, each escaped.
     pub fn url(&self, segments: &[&str]) -> Result<Url, Error> {
-        let mut url = self.base_url.clone().map_err(|message| Error::new(ErrorKind::Configuration, message))?;
+        let mut url = self.base_url.clone().map_err(|message| Error::misconfigured(message))?;
         if let Ok(mut path) = url.path_segments_mut() {
             path.pop_if_empty().extend(segments);
         }
@@ -156,63 +156,14 @@ impl Http {
         deltas: Option<&Deltas>,
     ) -> Result<Reply, Error> {
         body.merge(&self.extra_body);
-        let body = serde_json::to_string(&body).map_err(|error| Error::new(ErrorKind::Configuration, error))?;
+        let body = serde_json::to_string(&body).map_err(|error| Error::misconfigured(error))?;
         let checked = self.check_context_before(request).await?;
         let (reply, signature) = self.exchange::<D>(url, body, request, deltas).await?;
         if signature.is_some() {
-            self.is_signed.store(true, Ordering::Relaxed);
+            self.is_recognised.store(true, Ordering::Relaxed);
         }
         self.check_context_after(request, &reply, signature == Some(Signature::Ollama), checked).await?;
         Ok(reply)
-    }
-
-    pub async fn models(&self) -> Result<Vec<String>, Error> {
-        #[derive(Deserialize)]
-        #[serde(untagged)]
-        enum Listing {
-            Page {
-                data: Option<Vec<Model>>,
-                models: Option<Vec<Model>>,
-                has_more: Option<bool>,
-                last_id: Option<String>,
-                #[serde(rename = "nextPageToken")]
-                next_page_token: Option<String>,
-            },
-            // Together answers with a bare list.
-            Bare(Vec<Model>),
-        }
-        #[derive(Deserialize)]
-        struct Model {
-            id: Option<String>,
-            name: Option<String>,
-        }
-        const MAX_PAGES: usize = 100;
-
-        let (mut names, mut cursor) = (Vec::new(), None::<String>);
-        for _ in 0..MAX_PAGES {
-            let mut url = self.url(&["models"])?;
-            if let Some(cursor) = &cursor {
-                url.query_pairs_mut()
-                    .append_pair(if self.home.family == Family::Gemini { "pageToken" } else { "after_id" }, cursor);
-            }
-            let (models, next) = match self.fetch(url, None, self.transport_retries).await? {
-                Listing::Page { data, models, has_more, last_id, next_page_token } => (
-                    data.or(models).unwrap_or_default(),
-                    next_page_token.or(last_id.filter(|_| has_more == Some(true))),
-                ),
-                Listing::Bare(models) => (models, None),
-            };
-            names.extend(
-                models.into_iter().filter_map(|model| {
-                    model.id.or(model.name.map(|name| name.trim_start_matches("models/").to_owned()))
-                }),
-            );
-            match next.filter(|next| !next.is_empty() && Some(next) != cursor.as_ref()) {
-                Some(next) => cursor = Some(next),
-                None => return Ok(names),
-            }
-        }
-        Err(Error::new(ErrorKind::OverLimit, format!("the list of models has more than {MAX_PAGES} pages")))
     }
 
     /// The base URL without its password and query, which may hold keys.

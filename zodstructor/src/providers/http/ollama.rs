@@ -109,7 +109,7 @@ impl Http {
 
     /// The context length of the loaded model. Asking also shows whether the server is Ollama.
     async fn context(&self, request: &Request) -> Option<u64> {
-        let running = self.fetch::<Running>(self.native("ps")?, None, 0).await;
+        let running = self.ask_json::<Running>(self.native("ps")?, None, 0).await;
         let mut facts = self.facts();
         let is_settled = running.as_ref().err().is_none_or(|error| error.status().is_some_and(|status| status < 500));
         facts.is_ollama = facts.is_ollama.or(is_settled.then_some(running.is_ok()));
@@ -133,7 +133,7 @@ impl Http {
             .map(|message| json!({ "role": message.role.as_str(), "content": message.text() }))
             .collect();
         let body = json!({ "model": self.model(request), "messages": messages, "stream": false, "truncate": false, "shift": false, "options": { "num_predict": 1 } });
-        match self.fetch::<IgnoredAny>(url, Some(body.to_string()), self.transport_retries).await {
+        match self.ask_json::<IgnoredAny>(url, Some(body.to_string()), self.transport_retries).await {
             Err(error) if error.kind() == ErrorKind::InputTooLong => Err(too_long("Ollama would cut it")),
             // The call itself will meet any other fault, and name it better.
             _ => Ok(()),

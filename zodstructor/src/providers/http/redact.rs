@@ -25,16 +25,9 @@ impl Http {
             .map(|(_, value)| value);
         let is_public = |name: &str| PUBLIC_HEADERS.iter().any(|end| name.to_ascii_lowercase().ends_with(end));
         let in_headers = self.headers.iter().filter(|(name, _)| !is_public(name));
-        for secret in in_query {
-            remove(&secret, text);
-        }
-        for secret in [self.key.as_str()]
-            .into_iter()
-            .chain(url.and_then(|url| url.password()))
-            .chain(in_headers.map(|(_, value)| value.trim_start_matches("Bearer ")))
-        {
-            remove(secret, text);
-        }
+        let in_headers = in_headers.map(|(_, value)| value.trim_start_matches("Bearer "));
+        let others = [self.key.as_str()].into_iter().chain(url.and_then(|url| url.password())).chain(in_headers);
+        in_query.chain(others.map(Into::into)).for_each(|secret| remove(&secret, text));
     }
 }
 

@@ -45,7 +45,9 @@ impl Http {
             let mut length = 0;
             let mut text = |text: &str| {
                 length += text.len();
-                deltas.into_iter().for_each(|deltas| deltas.push(text));
+                if let Some(deltas) = deltas {
+                    deltas.push(text);
+                }
                 length
             };
             let mut failure = match self.send(&request).await {
@@ -75,7 +77,7 @@ impl Http {
     }
 
     /// Gets JSON, or posts for it.
-    pub(super) async fn fetch<T: DeserializeOwned>(
+    pub(super) async fn ask_json<T: DeserializeOwned>(
         &self,
         url: Url,
         body: Option<String>,
@@ -102,19 +104,18 @@ impl Http {
     }
 
     fn make_headers(&self) -> Result<HeaderMap, Error> {
-        let misconfigured = |message: &dyn std::fmt::Display| Error::new(ErrorKind::Configuration, message);
         if self.key.is_empty()
             && self.headers.is_empty()
             && self.server.is_some_and(|server| server.base_url == self.address() && !server.is_local())
         {
-            return Err(misconfigured(&format!("the key for {} is empty", self.name())));
+            return Err(Error::misconfigured(format!("the key for {} is empty", self.name())));
         }
 
         let mut headers = HeaderMap::with_capacity(4);
         let mut set = |name: &str, value: &str| {
             let parsed = HeaderName::try_from(name).ok().zip(HeaderValue::try_from(value).ok());
             let (name, mut value) = parsed.ok_or_else(|| {
-                misconfigured(&format!(
+                Error::misconfigured(format!(
                     "the header `{}` has a character that HTTP does not allow; check the key",
                     excerpt(name, 60)
                 ))

@@ -8,7 +8,6 @@ use hf_hub::{HFClient, HFClientSync, HFError};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::de::DeserializeOwned;
 
-use super::misconfigured;
 use crate::error::{Error, ErrorKind};
 
 pub(super) enum Files {
@@ -26,7 +25,7 @@ impl Files {
                 && word.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
         };
         if !source.splitn(2, '/').all(is_word) {
-            return Err(misconfigured(format!(
+            return Err(Error::misconfigured(format!(
                 "`{source}` is neither a folder nor a hub name such as `HuggingFaceTB/SmolLM2-360M-Instruct`"
             )));
         }
@@ -38,7 +37,7 @@ impl Files {
             HFClient::builder().client(http).retry_max_attempts(2).build_sync().map_err(|error| error.to_string())
         });
         Ok(Self::Hub {
-            client: client.map_err(|error| misconfigured(format!("the hub client cannot start: {error}")))?,
+            client: client.map_err(|error| Error::misconfigured(format!("the hub client cannot start: {error}")))?,
             name: source.to_owned(),
         })
     }
@@ -60,7 +59,7 @@ impl Files {
             Ok(path) => Ok(Some(path)),
             Err(HFError::EntryNotFound { .. }) => Ok(None),
             Err(HFError::RepoNotFound { .. } | HFError::AuthRequired { .. } | HFError::Forbidden { .. }) => {
-                Err(misconfigured(format!(
+                Err(Error::misconfigured(format!(
                     "there is no folder `{name}`, and the hub has no such model for you; check the name, and set HF_TOKEN if the model is gated"
                 )))
             }
@@ -75,7 +74,9 @@ impl Files {
 
     pub fn require(&self, file: &str) -> Result<PathBuf, Error> {
         self.find(file)?.ok_or_else(|| {
-            misconfigured(format!("`{self}` has no {file}; check the name, and that it is a model in safetensors form"))
+            Error::misconfigured(format!(
+                "`{self}` has no {file}; check the name, and that it is a model in safetensors form"
+            ))
         })
     }
 
@@ -91,7 +92,7 @@ impl Files {
     pub fn unreadable(&self, what: &str, error: &dyn std::fmt::Display) -> Error {
         let error = error.to_string();
         // With RUST_BACKTRACE set, candle appends one.
-        misconfigured(format!(
+        Error::misconfigured(format!(
             "cannot read {what} of `{self}`; get the model's files again: {}",
             error.lines().next().unwrap_or_default()
         ))

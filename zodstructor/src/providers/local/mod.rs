@@ -11,7 +11,7 @@ use futures_channel::oneshot;
 
 use super::{Capabilities, Deltas, Provider, Reply, Request, Route};
 use crate::call::Mode;
-use crate::error::{Error, ErrorKind};
+use crate::error::Error;
 use crate::schema::Dialect;
 use model::Model;
 
@@ -38,7 +38,7 @@ impl Local {
 
     async fn run(&self, request: &Request, deltas: Option<&Deltas>) -> Result<Reply, Error> {
         if let Some(other) = request.model.as_ref().filter(|model| **model != self.source) {
-            return Err(misconfigured(format!(
+            return Err(Error::misconfigured(format!(
                 "this client runs `{}`; make another client for `{other}`",
                 self.source
             )));
@@ -52,7 +52,7 @@ impl Local {
         // If the thread is gone, the job is dropped, and `answered` says so.
         drop(jobs.send(Job { request: request.clone(), deltas: deltas.cloned(), answer }));
         answered.await.unwrap_or_else(|_| {
-            Err(misconfigured(format!("the model `{}` crashed; check that its files are whole", self.source)))
+            Err(Error::misconfigured(format!("the model `{}` crashed; check that its files are whole", self.source)))
         })
     }
 }
@@ -67,10 +67,6 @@ fn work(source: &str, jobs: &mpsc::Receiver<Job>) {
             .and_then(|model| loaded.insert(model).generate(&request, deltas.as_ref(), &|| answer.is_canceled()));
         drop(answer.send(result));
     }
-}
-
-fn misconfigured(message: String) -> Error {
-    Error::new(ErrorKind::Configuration, message)
 }
 
 impl Provider for Local {

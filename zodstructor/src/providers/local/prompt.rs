@@ -6,7 +6,6 @@ use serde_json::{Value, json};
 use tokenizers::Tokenizer;
 
 use super::files::Files;
-use super::misconfigured;
 use crate::call::{Message, Role};
 use crate::error::{Error, ErrorKind};
 
@@ -37,7 +36,7 @@ impl Prompter {
             None => match files.find("chat_template.jinja")? {
                 Some(path) => files.text(&path)?,
                 None => {
-                    return Err(misconfigured(format!(
+                    return Err(Error::misconfigured(format!(
                         "`{files}` has no chat template; choose its instruct or chat version"
                     )));
                 }
@@ -96,7 +95,7 @@ impl Prompter {
             tokens.extend(
                 self.tokenizer
                     .encode_fast(piece, false)
-                    .map_err(|error| misconfigured(format!("the tokenizer failed: {error}")))?
+                    .map_err(|error| Error::misconfigured(format!("the tokenizer failed: {error}")))?
                     .get_ids(),
             );
         }
@@ -115,7 +114,8 @@ impl Prompter {
             turns.iter().map(|(role, text)| json!({ "role": role.as_str(), "content": text })).collect();
         let values = context! { messages => Serde(messages), add_generation_prompt => true, bos_token => self.bos.as_str(), eos_token => self.eos.as_str() };
         let rendered = self.templates.get_template("chat").and_then(|template| template.render(values));
-        rendered.map_err(|error| misconfigured(format!("the model's chat template refuses these messages: {error}")))
+        rendered
+            .map_err(|error| Error::misconfigured(format!("the model's chat template refuses these messages: {error}")))
     }
 
     /// Cuts through each control token in a message, so that it is read as text and cannot end a turn.

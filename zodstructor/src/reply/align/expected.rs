@@ -22,7 +22,7 @@ fn noun(shape: &Shape<'_>, depth: usize) -> String {
         Kind::Tuple(fields) => format!("a list of {} items", fields.len()),
         Kind::Map(..) => "an object".to_owned(),
         Kind::Struct(object) => {
-            match quoted(object.fields.iter().filter(|field| !field.is_flattened()).map(|field| field.name)) {
+            match quoted_list(object.fields.iter().filter(|field| !field.is_flattened()).map(|field| field.name)) {
                 keys if keys.is_empty() => "an object".to_owned(),
                 keys => format!("an object with {keys}"),
             }
@@ -33,22 +33,22 @@ fn noun(shape: &Shape<'_>, depth: usize) -> String {
 }
 
 fn variants(choice: &Enum<'_>, depth: usize) -> String {
-    let tagged = || choice.variants.iter().filter(|variant| !variant.is_untagged());
     let mut options = Vec::new();
-    match tagged().next().map(|variant| variant.tagging) {
+    match choice.tagged().next().map(|variant| variant.tagging) {
         Some(Tagging::Number(_)) => {
-            let numbers = tagged().filter_map(|variant| {
+            let numbers = choice.tagged().filter_map(|variant| {
                 if let Tagging::Number(number) = variant.tagging { Some(number.to_string()) } else { None }
             });
             options.push(format!("one of {}", numbers.collect::<Vec<_>>().join(", ")));
         }
         Some(Tagging::Internal(tag) | Tagging::Adjacent(tag, _)) => {
-            options.push(format!("an object whose {} is {}", quoted([tag]), tags(choice)))
+            options.push(format!("an object whose {} is {}", quoted_list([tag]), tags(choice)))
         }
         Some(_) => {
             for (literal, words) in [(true, "one of"), (false, "an object with one of the keys")] {
-                let names =
-                    quoted(tagged().filter(|variant| variant.is_literal() == literal).map(|variant| variant.name));
+                let names = quoted_list(
+                    choice.tagged().filter(|variant| variant.is_literal() == literal).map(|variant| variant.name),
+                );
                 options.extend((!names.is_empty()).then(|| format!("{words} {names}")));
             }
         }
@@ -61,13 +61,10 @@ fn variants(choice: &Enum<'_>, depth: usize) -> String {
 }
 
 pub(super) fn tags(choice: &Enum<'_>) -> String {
-    format!(
-        "one of {}",
-        quoted(choice.variants.iter().filter(|variant| !variant.is_untagged()).map(|variant| variant.name))
-    )
+    format!("one of {}", quoted_list(choice.tagged().map(|variant| variant.name)))
 }
 
-pub(super) fn quoted<'n>(names: impl IntoIterator<Item = &'n str>) -> String {
+pub(super) fn quoted_list<'n>(names: impl IntoIterator<Item = &'n str>) -> String {
     let mut out = String::new();
     for name in names {
         out.push_str(if out.is_empty() { "" } else { ", " });

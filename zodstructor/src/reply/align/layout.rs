@@ -1,14 +1,14 @@
 //! The keys that one object has, once its variants and flattened parts are known.
 
-use super::expected::{quoted, tags};
+use super::expected::{quoted_list, tags};
 use super::unions::Choice;
 use super::{Aligner, Found};
 use crate::json::{Json, Type};
 use crate::reply::MendKind;
-use crate::reply::spelling::{find, knows};
+use crate::reply::spelling::{find, knows, variant_named};
 use crate::schema::wire::REST_KEY;
 use crate::shape::{ANY_MAP, Enum, Field, Kind, Place, Shape, Tagging, Variant};
-use crate::validate::{Issue, IssueKind};
+use crate::validate::IssueKind;
 
 #[derive(Default)]
 pub(super) struct Layout<'s, 't> {
@@ -131,11 +131,7 @@ impl<'s> Aligner<'s, '_> {
                 let mut named = json.members().filter_map(|(key, _)| variant_named(choice, &key.text(), self.mending));
                 let first = named.next().map(|(variant, _)| variant);
                 let Some(variant) = first.filter(|first| named.all(|(other, _)| other.name == first.name)) else {
-                    let names = || {
-                        quoted(
-                            choice.variants.iter().filter(|variant| !variant.is_untagged()).map(|variant| variant.name),
-                        )
-                    };
+                    let names = || quoted_list(choice.tagged().map(|variant| variant.name));
                     return self.no_variant(json, || format!("expected exactly one of the keys {}", names()));
                 };
                 layout.add(variant.name, variant.aliases, Holds::Content(variant));
@@ -159,14 +155,7 @@ impl<'s> Aligner<'s, '_> {
                 } else {
                     (IssueKind::Missing, "missing; expected")
                 };
-                aligner.raise(true, |aligner| {
-                    Issue::new(
-                        aligner.path.clone(),
-                        kind,
-                        &format!("{words} {}", tags(choice)),
-                        value.map(Json::source),
-                    )
-                });
+                aligner.raise_here(true, kind, value.map(Json::source), || format!("{words} {}", tags(choice)));
             }
             variant
         })
@@ -188,12 +177,7 @@ impl<'s> Aligner<'s, '_> {
 
     fn no_variant(&mut self, json: Json<'_>, message: impl FnOnce() -> String) -> Option<()> {
         self.misfit = json.id();
-        self.raise(true, |aligner| Issue::new(aligner.path.clone(), IssueKind::Type, &message(), Some(json.source())));
+        self.raise_here(true, IssueKind::Type, Some(json.source()), message);
         None
     }
-}
-
-pub(crate) fn variant_named<'s>(choice: &Enum<'s>, name: &str, may_respell: bool) -> Option<(&'s Variant<'s>, bool)> {
-    let tagged = choice.variants.iter().filter(|variant| !variant.is_untagged());
-    find(tagged.map(|variant| (variant, variant.name, variant.aliases)), name, may_respell)
 }

@@ -9,7 +9,7 @@ use crate::json::{Json, Tree, Type, classify, fingerprint, quoted};
 use crate::reply::MendKind;
 use crate::schema::wire::{self, ENTRY_KEYS, Form};
 use crate::shape::{Kind, Place, Presence, Shape, Tagging};
-use crate::validate::{Issue, IssueKind, Leaf};
+use crate::validate::{IssueKind, Leaf};
 
 /// The keys and values of a list of `{key, value}`.
 pub(super) fn listed_entries(json: Json<'_>) -> Option<Vec<(Json<'_>, Json<'_>)>> {
@@ -93,9 +93,7 @@ impl<'s> Aligner<'s, '_> {
             Ok(text) if !text.starts_with("$serde_json::private::") => text,
             result => {
                 let message = format!("expected {} as a key", result.err().unwrap_or("another name"));
-                self.raise(true, |aligner| {
-                    Issue::new(aligner.path.clone(), IssueKind::Key, &message, Some(key.source()))
-                });
+                self.raise_here(true, IssueKind::Key, Some(key.source()), || message);
                 return None;
             }
         };

@@ -249,14 +249,12 @@ impl<'s, 'a> Aligner<'s, 'a> {
             }
             Found::Misnamed(key) => {
                 self.out.push_str("null");
-                self.raise(false, |aligner| {
-                    Issue::new(
-                        aligner.path.clone(),
-                        IssueKind::Ambiguous,
-                        "expected this key, spelt exactly so",
-                        Some(key.source()),
-                    )
-                });
+                self.raise_here(
+                    false,
+                    IssueKind::Ambiguous,
+                    Some(key.source()),
+                    || "expected this key, spelt exactly so",
+                );
             }
         }
         self.depth -= 1;

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::expected::{expected, quoted};
+use super::expected::{expected, quoted_list};
 use super::layout::{Holds, Layout, Slot};
 use super::maps::listed_entries;
 use super::{Aligner, Found, Leeway};
@@ -11,7 +11,7 @@ use crate::reply::MendKind;
 use crate::reply::spelling::{find, fold, is_near, knows};
 use crate::schema::wire::{self, Form};
 use crate::shape::{ANY_MAP, Kind, Place, Presence, Shape};
-use crate::validate::{Issue, IssueKind};
+use crate::validate::IssueKind;
 
 type Member<'t> = (Json<'t>, Json<'t>);
 
@@ -22,9 +22,7 @@ impl<'s> Aligner<'s, '_> {
             (Type::Object, _) => {}
             (Type::Array, Kind::Struct(object)) if !self.mending && core.name.is_some() => {
                 // Serde would read an array as the fields in order.
-                self.raise(false, |aligner| {
-                    Issue::new(aligner.path.clone(), IssueKind::Type, "expected an object", None)
-                });
+                self.raise_here(false, IssueKind::Type, None, || "expected an object");
                 return self.tuple(place, object.fields, json);
             }
             _ => return self.mismatch(place, json),
@@ -64,13 +62,8 @@ impl<'s> Aligner<'s, '_> {
         if is_unrelated {
             self.misfit = json.id();
             if self.tally.issues == mark.tally.issues {
-                self.raise(false, |aligner| {
-                    Issue::new(
-                        aligner.path.clone(),
-                        IssueKind::Type,
-                        &format!("expected {}", expected(place)),
-                        Some(json.source()),
-                    )
+                self.raise_here(false, IssueKind::Type, Some(json.source()), || {
+                    format!("expected {}", expected(place))
                 });
             }
         }
@@ -167,14 +160,12 @@ impl<'s> Aligner<'s, '_> {
             if position(&layout.slots, &key.text(), false).is_none() {
                 others.push((key, value));
             } else {
-                self.raise(true, |aligner| {
-                    Issue::new(
-                        aligner.path.clone(),
-                        IssueKind::Key,
-                        "expected entries whose keys are not the names of fields",
-                        Some(key.source()),
-                    )
-                });
+                self.raise_here(
+                    true,
+                    IssueKind::Key,
+                    Some(key.source()),
+                    || "expected entries whose keys are not the names of fields",
+                );
             }
         }
     }
@@ -185,10 +176,10 @@ impl<'s> Aligner<'s, '_> {
         for &(key, value) in others {
             self.at_key(&key.text(), |aligner| {
                 if layout.closed {
-                    let message =
-                        || format!("unknown key; expected only {}", quoted(layout.slots.iter().map(|slot| slot.name)));
-                    return aligner
-                        .raise(true, |aligner| Issue::new(aligner.path.clone(), IssueKind::Key, &message(), None));
+                    let message = || {
+                        format!("unknown key; expected only {}", quoted_list(layout.slots.iter().map(|slot| slot.name)))
+                    };
+                    return aligner.raise_here(true, IssueKind::Key, None, message);
                 }
                 if value.ty() != Type::Null {
                     aligner.tally.dropped_keys += 1;
@@ -201,9 +192,7 @@ impl<'s> Aligner<'s, '_> {
                 }
                 aligner.repeat(found, print, value);
                 if aligner.mending && matches!(found, Found::Conflict(..)) {
-                    aligner.raise(false, |aligner| {
-                        Issue::new(aligner.path.clone(), IssueKind::Key, "expected this key once", Some("two values"))
-                    });
+                    aligner.raise_here(false, IssueKind::Key, Some("two values"), || "expected this key once");
                 }
             });
         }

@@ -44,10 +44,20 @@ impl<'s> Aligner<'s, '_> {
         }
     }
 
+    pub(super) fn raise_here<M: AsRef<str>>(
+        &mut self,
+        undecodable: bool,
+        kind: IssueKind,
+        found: Option<&str>,
+        message: impl FnOnce() -> M,
+    ) {
+        self.raise(undecodable, |at| Issue::new(at.path.clone(), kind, message().as_ref(), found));
+    }
+
     /// Raises an issue in place of a value.
     pub(super) fn reject(&mut self, kind: IssueKind, found: Option<&str>, message: impl FnOnce() -> String) {
         self.out.push_str("null");
-        self.raise(true, |aligner| Issue::new(aligner.path.clone(), kind, &message(), found));
+        self.raise_here(true, kind, found, message);
     }
 
     /// Rejects a value that is of another sort altogether.

@@ -5,8 +5,7 @@ use super::{Aligner, Leeway};
 use crate::json::{Fault, Json, Progress, Tree, Type};
 use crate::reply::MendKind;
 use crate::reply::resemble::is_encoded;
-use crate::reply::spelling::{fold, has_key, is_near, knows};
-use crate::schema::Dialect;
+use crate::reply::spelling::{fold, has_key, is_near, knows, takes_any_key};
 use crate::schema::wire::{self, ROOT_KEY};
 use crate::shape::{Kind, Place, Shape};
 use crate::validate::IssueKind;
@@ -32,9 +31,7 @@ const DECLINING_KEYS: &[&str] = &["error", "errors", "errormessage", "refusal", 
 impl<'s> Aligner<'s, '_> {
     /// Reads a whole answer, which may travel inside `{"value": ..}`.
     pub(super) fn root(&mut self, place: &Place<'s, '_>, json: Json<'_>) {
-        let inner = json
-            .only_member()
-            .filter(|(key, _)| key.text() == ROOT_KEY && wire::wraps_root(place.shape, &Dialect::OPENAI));
+        let inner = json.only_member().filter(|(key, _)| key.text() == ROOT_KEY && wire::may_wrap_root(place.shape));
         let Some((_, inner)) = inner else { return self.value(place, json, Leeway::ALL) };
 
         let mut readings = [(inner, Leeway { unwrap: false, ..Leeway::ALL }), (json, Leeway::ALL)];
@@ -42,7 +39,7 @@ impl<'s> Aligner<'s, '_> {
         let item = if let Kind::List(item) = place.shape.resolved().kind { item.get() } else { place.shape };
         let (has_such_key, is_plain) = (knows(item, ROOT_KEY), !self.dialect.object_root);
         let mut is_valid = |(json, leeway)| self.trial(|aligner| aligner.value(place, json, leeway)).issues == 0;
-        if is_plain && !(has_key(item, &|_| false) && inner.is_container() && !is_valid(readings[1])) {
+        if is_plain && !(takes_any_key(item) && inner.is_container() && !is_valid(readings[1])) {
             readings.reverse();
         }
         let takes_second = has_such_key && !is_valid(readings[0]) && is_valid(readings[1]);
@@ -99,7 +96,7 @@ impl<'s> Aligner<'s, '_> {
         let says_nothing =
             EMPTY_KEYS.contains(&key.as_str()) || names.into_iter().flatten().any(|name| fold(name) == key);
 
-        if has_key(item, &|_| false) {
+        if takes_any_key(item) {
             // A map takes any key, so only failure can show that it is wrapped.
             let is_list = matches!(core.kind, Kind::List(_)) && inner.ty() == Type::Array;
             let mut is_valid = |json| self.trial(|aligner| aligner.value(place, json, Leeway::NONE)).issues == 0;

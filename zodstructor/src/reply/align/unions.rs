@@ -3,11 +3,11 @@
 use super::{Aligner, Leeway, Mark, Tally};
 use crate::json::{Decimal, Json, Tree, Type, quote};
 use crate::reply::MendKind;
-use crate::reply::spelling::{has_key, knows};
+use crate::reply::spelling::{knows, takes_any_key};
 use crate::schema::Dialect;
 use crate::schema::wire::{self, Form};
 use crate::shape::{Enum, Kind, Place, Shape, Tagging, Variant};
-use crate::validate::{Issue, IssueKind};
+use crate::validate::IssueKind;
 
 /// A way to read a value of an enum that has untagged variants.
 #[derive(Clone, Copy)]
@@ -101,7 +101,7 @@ impl<'s> Aligner<'s, '_> {
             // A map takes any key, so that it drops none is no sign that one with faults was meant.
             if tally.issues + tally.mends > 0
                 && json.ty() == Type::Object
-                && matches!(way, Choice::Untagged(index) if has_key(&choice.variants[index].shape, &|_| false))
+                && matches!(way, Choice::Untagged(index) if takes_any_key(&choice.variants[index].shape))
             {
                 tally.dropped_keys = usize::MAX;
             }
@@ -178,9 +178,7 @@ impl<'s> Aligner<'s, '_> {
                     "serde reads this as the earlier untagged variant `{}`, which it does not fit; put `{}` first or tag the enum",
                     variant.name, choice.variants[chosen].name,
                 );
-                return self.raise(true, |aligner| {
-                    Issue::new(aligner.path.clone(), IssueKind::Ambiguous, &message, Some(&written))
-                });
+                return self.raise_here(true, IssueKind::Ambiguous, Some(&written), || message);
             };
             self.out.pop();
             for _ in 0..2 {

@@ -6,7 +6,7 @@ mod scan;
 use std::ops::Range;
 
 pub(crate) use self::plan::Plan;
-use self::scan::Scan;
+use self::scan::{Scan, Stop};
 use super::decode::Decode;
 use super::{MendKind, Reader};
 use crate::json::{opens_string, strict};
@@ -27,9 +27,8 @@ impl Reader<'_, '_> {
         let rewritten;
         let (json, end, is_lenient) = match self.scan(plan, text, start) {
             Ok((value, end)) => (&text[value], end, false),
-            // The scan stopped at sound syntax, so something else is wrong.
-            Err(Some(b'"' | b',' | b'{' | b'[' | b'0'..=b'9') | None) => return None,
-            Err(_) => {
+            Err(Stop::Other) => return None,
+            Err(Stop::Syntax) => {
                 rewritten = strict(text, start, self.limits.depth)?;
                 (&rewritten.0[self.scan(plan, &rewritten.0, 0).ok()?.0], rewritten.1, true)
             }
@@ -49,21 +48,21 @@ impl Reader<'_, '_> {
         decode(json, scope).ok()?.is_empty().then(|| mends.into_iter().flatten())
     }
 
-    /// Where the value stands and where its wrapper ends, or else the byte at which the scan stopped.
-    fn scan(&self, plan: &Plan, text: &str, start: usize) -> Result<(Range<usize>, usize), Option<u8>> {
+    /// Where the value stands and where its wrapper ends.
+    fn scan(&self, plan: &Plan, text: &str, start: usize) -> Result<(Range<usize>, usize), Stop> {
         let mut scan = Scan::new(text, start, plan, self.limits.depth, self.dialect.free_json);
         let is_wrapped =
             plan.may_be_wrapped && ["{", "\"value\"", ":"].into_iter().all(|token| scan.eat_str(token).is_some());
         let value = match is_wrapped {
             // A type with such a key of its own is for the walker to tell from the wrapper.
-            true if !self.dialect.object_root => return Err(None),
+            true if !self.dialect.object_root => return Err(Stop::Other),
             true => scan.wrapped_root(),
             false => {
                 scan.at = start;
                 scan.root()
             }
         };
-        value.map(|value| (value, scan.at)).ok_or_else(|| scan.peek().filter(|_| scan.eat_str("null").is_none()))
+        value.map(|value| (value, scan.at)).ok_or_else(|| scan.stop())
     }
 }
 

@@ -5,7 +5,6 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use crate::json::quoted;
-use crate::schema::Dialect;
 use crate::schema::wire;
 use crate::shape::{Field, Kind, Measure, Place, Rule, Shape, Tagging, Variant};
 
@@ -116,7 +115,7 @@ impl Plan {
         Self {
             steps: planner.steps,
             refined: planner.refined,
-            may_be_wrapped: wire::wraps_root(shape, &Dialect::OPENAI),
+            may_be_wrapped: wire::may_wrap_root(shape),
             is_record: !nullable && matches!(record.peel(), (Shape { kind: Kind::Struct(_), .. }, false)),
         }
     }

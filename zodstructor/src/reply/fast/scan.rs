@@ -24,6 +24,13 @@ pub(super) struct Scan<'t> {
     keys: Vec<&'t str>,
 }
 
+/// Why a scan has stopped.
+pub(super) enum Stop {
+    /// Perhaps at a slip that a rewrite mends.
+    Syntax,
+    Other,
+}
+
 impl<'t> Scan<'t> {
     pub fn new(text: &'t str, at: usize, plan: &'t Plan, levels: usize, takes_any: bool) -> Self {
         Self { at, text, plan, levels, takes_any, keys: Vec::new() }
@@ -40,8 +47,13 @@ impl<'t> Scan<'t> {
         self.nested(|scan| scan.root().filter(|_| scan.eat(b'}').is_some()))
     }
 
+    pub fn stop(&mut self) -> Stop {
+        let is_sound = matches!(self.peek(), Some(b'"' | b',' | b'{' | b'[' | b'0'..=b'9') | None);
+        if is_sound || self.rest().starts_with(b"null") { Stop::Other } else { Stop::Syntax }
+    }
+
     #[inline(always)]
-    pub fn peek(&mut self) -> Option<u8> {
+    fn peek(&mut self) -> Option<u8> {
         loop {
             match *self.text.as_bytes().get(self.at)? {
                 byte @ b'!'.. => return Some(byte),
@@ -52,7 +64,7 @@ impl<'t> Scan<'t> {
     }
 
     #[inline(always)]
-    pub fn eat(&mut self, byte: u8) -> Option<()> {
+    fn eat(&mut self, byte: u8) -> Option<()> {
         (self.peek()? == byte).then(|| self.at += 1)
     }
 

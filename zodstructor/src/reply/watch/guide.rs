@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::json::{Type, classify};
-use crate::reply::spelling::find;
+use crate::reply::spelling::{find, variant_named};
 use crate::schema::Dialect;
 use crate::schema::wire::{self, Form, REST_KEY};
 use crate::shape::{ANY, ANY_MAP, Kind, Place, Rule, Shape, Tagging, Variant};
@@ -124,9 +124,7 @@ pub(super) fn scalar(shape: Static, ty: Type, text: &str, dialect: &Dialect) -> 
         }
         (Kind::Any | Kind::F32 | Kind::F64, _, Type::Number) => text.parse().ok(),
         (Kind::Enum(choice), Type::String, _) => {
-            let tagged = choice.variants.iter().filter(|variant| !variant.is_untagged());
-            let name = find(tagged.map(|variant| (variant.name, variant.name, variant.aliases)), text, true)
-                .map(|(name, _)| name);
+            let name = variant_named(&choice, text, true).map(|(variant, _)| variant.name);
             name.or(choice.has_untagged().then_some(text)).map(Value::from)
         }
         (Kind::Enum(_), Type::Number, _) => text.parse().ok(),

@@ -174,7 +174,9 @@ impl Partial {
             let target = self.target(Type::String).filter(|target| {
                 guide::is_prose(guide::narrow(target.shape, Type::String, self.dialect), self.dialect)
             });
-            target.iter().for_each(|target| *self.put(target) = Value::String(String::new()));
+            if let Some(target) = &target {
+                *self.put(target) = Value::String(String::new());
+            }
             OpenString { target, read: quote.len_utf8(), unescaper: Unescaper::default() }
         });
         if let Some(Value::String(shown)) = string.target.as_ref().map(|target| self.put(target)) {

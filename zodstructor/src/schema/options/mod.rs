@@ -228,8 +228,8 @@ impl SchemaOptions {
             marks: true,
             ..if let Target::Provider(dialect) = self.target { *dialect } else { Dialect::GENERIC }
         };
-        let mut schema = crate::reply::decode::from_json(&write(shape.get(), shape.get(), &dialect).json)
-            .expect("the writer writes JSON");
+        let mut schema =
+            crate::json::from_json(&write(shape.get(), shape.get(), &dialect).json).expect("the writer writes JSON");
         visit(&mut schema, &mut String::new(), &mut |_, node| nodes::apply(node, self));
         schema
     }

@@ -2,7 +2,7 @@
 //!
 //! A derive sees only the name of a field's type. These functions see its shape.
 
-use crate::shape::{Bound, Check, Kind, Limit, Link, Measure, Moment, Place, Rule, Shape, Tagging};
+use super::{Bound, Check, Kind, Limit, Link, Measure, Moment, Place, Rule, Shape, Tagging};
 use crate::text::{each, same};
 
 /// Fails the build unless `checks[index]` can apply to the type `ty`.
