@@ -85,10 +85,13 @@ async fn run() -> Result<bool, Box<dyn Error>> {
         }
     });
 
-    // Without this, a small model makes up what a text does not say.
+    // With only the first example, a small model answers `null` to all. With none, it makes things up.
     let nobody = Contact { name: None, email: None, phone: None };
-    let mut batch =
-        Contact::extract_many(&client, texts).example("The lift is out of order today.", &nobody).concurrency(4);
+    let [name, email, phone] = ["Sam Reed", "sam@example.org", "555-0100"].map(|text| Some(text.to_owned()));
+    let mut batch = Contact::extract_many(&client, texts)
+        .example("The lift is out of order today.", &nobody)
+        .example("Thanks for the quote!\nSam Reed\nsam@example.org, tel. 555-0100", &Contact { name, email, phone })
+        .concurrency(4);
     while let Some(outcome) = batch.next().await {
         let file = sent.borrow()[outcome.index].clone();
         match outcome.result {

@@ -1,4 +1,4 @@
-//! The embedded model. Run these with `--release`.
+//! The embedded model.
 
 #[allow(dead_code, reason = "the other test binary uses the rest")]
 #[path = "support/server.rs"]
