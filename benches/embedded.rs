@@ -10,7 +10,6 @@ use zodstructor::providers::OpenAi;
 use zodstructor::{Client, Extract, Message, Mode, Report, Structured};
 
 #[derive(serde::Deserialize, Structured)]
-#[expect(dead_code, reason = "only the time counts")]
 struct Contact {
     /// Full name
     name: String,

@@ -1,4 +1,4 @@
-//! Compile errors. After a change, `TRYBUILD=overwrite cargo test diagnostics` rewrites the snapshots.
+//! Compile errors. After a change, `TRYBUILD=overwrite cargo test --test diagnostics` rewrites the snapshots.
 
 #[test]
 fn mistakes_are_named_at_their_token() {

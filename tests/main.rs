@@ -7,7 +7,6 @@ mod agreement;
 mod attributes;
 #[cfg(feature = "blocking")]
 mod blocking;
-mod diagnostics;
 #[cfg(feature = "dynamic")]
 mod dynamic;
 mod environment;

@@ -141,7 +141,7 @@ impl Http {
 
     /// The base URL with these segments added, each escaped.
     pub fn url(&self, segments: &[&str]) -> Result<Url, Error> {
-        let mut url = self.base_url.clone().map_err(|message| Error::misconfigured(message))?;
+        let mut url = self.base_url.clone().map_err(Error::misconfigured)?;
         if let Ok(mut path) = url.path_segments_mut() {
             path.pop_if_empty().extend(segments);
         }
@@ -156,7 +156,7 @@ impl Http {
         deltas: Option<&Deltas>,
     ) -> Result<Reply, Error> {
         body.merge(&self.extra_body);
-        let body = serde_json::to_string(&body).map_err(|error| Error::misconfigured(error))?;
+        let body = serde_json::to_string(&body).map_err(Error::misconfigured)?;
         let checked = self.check_context_before(request).await?;
         let (reply, signature) = self.exchange::<D>(url, body, request, deltas).await?;
         if signature.is_some() {
