@@ -5,7 +5,7 @@ use std::time::{Duration, Instant, SystemTime};
 use futures_util::StreamExt;
 use serde_json::json;
 use zodstructor::providers::OpenAi;
-use zodstructor::{Client, Error, ErrorKind, Event, Limits, Structured, Usage};
+use zodstructor::{Client, Error, ErrorKind, Event, Limits, Message, Structured, Usage};
 
 use crate::support::protocols::Protocol::{self, Chat};
 use crate::support::protocols::{KEY, PROTOCOLS};
@@ -286,4 +286,27 @@ async fn a_stream_that_is_cut_stalls_or_fails_never_gives_a_value() {
     let server = Server::script([Response::events(&Chat.events(ADA, false)[..3]).ending(End::Hang)]).await;
     let client = Client::new(OpenAi::new("").base_url(&server.url).stall_timeout(Duration::from_millis(50)));
     assert_eq!((streamed(&client).await.unwrap_err().kind(), server.calls().len()), (ErrorKind::Timeout, 1));
+}
+
+#[tokio::test]
+async fn a_file_outside_a_user_message_is_refused_and_not_dropped() {
+    for protocol in PROTOCOLS {
+        let server = Server::script([protocol.text(ADA)]).await;
+        for message in [Message::system("Read this."), Message::assistant("Here it is.")] {
+            let result = User::extract(&protocol.client(&server.url), [message.pdf([0]), Message::user("Who?")]).await;
+            assert_eq!(result.unwrap_err().kind(), ErrorKind::Unsupported);
+        }
+        assert!(server.calls().is_empty());
+    }
+}
+
+#[tokio::test]
+async fn secrets_that_begin_alike_are_each_removed_and_plain_words_stay() {
+    let server = Server::script([error(400, "customer has sk-proj-AAAA1111 and sk-proj-BBBB2222", "")]).await;
+    let provider = OpenAi::new("sk-proj-AAAA1111")
+        .base_url(&server.url)
+        .header("x-upstream", "sk-proj-BBBB2222")
+        .header("x-tenant", "customer-42");
+    let error = User::extract(&Client::new(provider), "Ada").await.unwrap_err();
+    assert!(error.to_string().contains("customer has [redacted] and [redacted]"), "{error}");
 }

@@ -162,6 +162,14 @@ async fn a_bad_key_no_credit_or_a_lasting_limit_stops_the_run() {
 }
 
 #[tokio::test]
+async fn an_unknown_model_stops_an_endless_source() {
+    let server = Server::script([Response::json(404, r#"{"error":{"code":"model_not_found"}}"#)]).await;
+    let mut batch = User::extract_many(&Chat.client(&server.url), numbers(u32::MAX));
+    assert!(batch.by_ref().take(100).count().await < 100);
+    assert_eq!(batch.totals().stopped.as_ref().unwrap().status(), Some(404));
+}
+
+#[tokio::test]
 async fn the_budget_is_shared_and_its_end_shows_as_an_error() {
     let mock = Mock::from_fn(|request| Ok(echo(request)));
     let mut batch = u32::extract_many(&Client::new(mock.clone()), numbers(100)).concurrency(1).total_token_budget(50);

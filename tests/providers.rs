@@ -253,11 +253,14 @@ async fn own_client_headers_and_body_fields() {
         .header("x-team", "blue");
     let provider = provider
         .extra_body("seed", 7)
+        .extra_body("metadata", json!({"team": "blue"}))
+        .extra_body("metadata", json!({"job": "import"}))
         .extra_body("temperature", Value::Null)
         .extra_body("response_format", json!({"json_schema": {"strict": false}}));
     User::extract(&Client::new(provider), "Ada").temperature(1.0).await.unwrap();
     let call = &server.calls()[0];
     assert_eq!(call.path, "/v1/chat/completions?api-version=1");
+    assert_eq!(call.body["metadata"], json!({"team": "blue", "job": "import"}));
     assert!(
         ["user-agent: mine", "x-team: blue", &format!("authorization: bearer {KEY}\r\n")]
             .iter()

@@ -122,6 +122,10 @@ async fn a_part_is_never_taken_for_the_whole() {
     fails::<Invoice>(&[&json!(long).to_string(), &json!(short).to_string()]).await;
     let ticket = r#"{"title": "T", "priority": "soon", "assignee": "Rae", "resolved": true}"#;
     fails::<Ticket>(&[ticket, r#"{"title": "T", "priority": "low", "resolved": true}"#]).await;
+    let tagged = r#"{"name": "Ada", "age": 360, "email": "ada@example.com", "tags": ["admin"]}"#;
+    for blanked in ["Ada", r#""admin""#] {
+        fails::<User>(&[tagged, &tagged.replace("360", "36").replace(blanked, "")]).await;
+    }
     fails::<Option<User>>(&[BAD_ADA, "null"]).await;
     fails::<Outline>(&[
         r#"{"title": "All the birds", "children": [{"title": "Owls", "children": []}, {"title": "Hawks"}]}"#,

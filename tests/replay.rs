@@ -113,3 +113,12 @@ async fn public_headers_garble_nothing_and_types_and_withheld_inputs_are_told_ap
     assert_eq!(u8::extract(&replay, &secret).await.unwrap(), 36);
     assert_eq!(String::extract(&replay, &secret).await.unwrap(), url);
 }
+
+#[tokio::test]
+async fn no_line_holds_the_key_of_another_client() {
+    let server = Server::script([Response::json(401, "{}")]).await;
+    let path = scratch("keys.jsonl");
+    let client = Protocol::Chat.client(&server.url).fallback(Client::new(Mock::new(["36"]))).record(&path).unwrap();
+    assert_eq!(u8::extract(&client, format!("My key is {KEY}")).await.unwrap(), 36);
+    assert!(!fs::read_to_string(&path).unwrap().contains(KEY));
+}

@@ -7,6 +7,7 @@ mod server;
 use std::sync::Mutex;
 
 use futures_util::StreamExt;
+use peak_alloc::PeakAlloc;
 use serde_json::json;
 use server::{End, Response, Server};
 use zodstructor::providers::OpenAi;
@@ -14,13 +15,12 @@ use zodstructor::{Client, Structured};
 
 const INPUTS: usize = 100_000;
 
-fn resident_kib() -> usize {
-    let status = std::fs::read_to_string("/proc/self/status").unwrap();
-    status.lines().find_map(|line| line.strip_prefix("VmRSS:")?.trim_end_matches("kB").trim().parse().ok()).unwrap()
-}
+/// The resident size would also count the allocator's gaps, which take 150,000 inputs to settle.
+#[global_allocator]
+static HEAP: PeakAlloc = PeakAlloc;
 
 #[tokio::test(flavor = "multi_thread")]
-#[ignore = "takes a minute and needs Linux"]
+#[ignore = "takes a minute"]
 async fn every_input_has_one_result_and_memory_stays_flat() {
     let rng = Mutex::new(fastrand::Rng::with_seed(8));
     let server = Server::forgetful(move |request, _| {
@@ -47,11 +47,11 @@ async fn every_input_has_one_result_and_memory_stays_flat() {
         results[outcome.index] += 1;
         assert!(outcome.result.ok().is_none_or(|value| value == outcome.index));
         if outcome.index == INPUTS / 10 {
-            early = resident_kib();
+            early = HEAP.peak_usage() / 1024;
         }
     }
-    let (totals, late) = (batch.totals(), resident_kib());
-    println!("{totals:?}; {early} KiB after a tenth, {late} KiB at the end");
+    let (totals, late) = (batch.totals(), HEAP.peak_usage() / 1024);
+    println!("{totals:?}; the heap peaked at {early} KiB after a tenth, {late} KiB at the end");
     assert!(results.iter().all(|count| *count == 1));
     // Only the one call in a hundred that gets a 400 is not tried again.
     assert!((800..1400).contains(&totals.failed) && totals.succeeded + totals.failed == INPUTS);

@@ -108,3 +108,19 @@ async fn equal_items_stay_apart_when_the_overlap_only_resembles_them() {
         assert_eq!(list.len(), 9, "{list:?}");
     }
 }
+
+#[tokio::test]
+async fn variants_without_content_stay_apart() {
+    #[derive(Debug, PartialEq, serde::Deserialize, Structured)]
+    enum Signal {
+        Start { note: Option<String> },
+        Stop { note: Option<String> },
+    }
+    let mock = Mock::from_fn(|request| {
+        let variant = if request.messages[1].text().contains("start") { "Start" } else { "Stop" };
+        Ok(Reply::new(format!(r#"[{{"{variant}": {{"note": null}}}}]"#)))
+    });
+    let text = "start\nwait\nwait\nwait\nwait\nstop\n";
+    let list = Vec::<Signal>::extract(&Client::new(mock), text).split(22).overlap(6).await.unwrap();
+    assert_eq!(list, [Signal::Start { note: None }, Signal::Stop { note: None }]);
+}

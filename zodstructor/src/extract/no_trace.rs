@@ -2,7 +2,6 @@
 
 use crate::call::{Reply, Request};
 use crate::error::{Error, ErrorKind};
-use crate::providers::erased::Erased;
 use crate::report::Report;
 use crate::shape::Shape;
 
@@ -13,7 +12,7 @@ impl Span {
         Self
     }
 
-    pub fn call(_: Option<&Self>, _: &dyn Erased, _: &Request, _: bool, _: bool) -> Self {
+    pub fn call(_: Option<&Self>, _: &str, _: &Request, _: bool, _: Option<impl Fn(&mut String)>) -> Self {
         Self
     }
 
@@ -21,7 +20,7 @@ impl Span {
         work()
     }
 
-    pub fn end_call(self, _: &dyn Erased, _: Result<&Reply, &Error>, _: bool) {}
+    pub fn end_call(self, _: Result<&Reply, &Error>, _: Option<impl Fn(&mut String)>) {}
 
     pub fn end_extraction(&mut self, _: &Report, _: Option<ErrorKind>) {}
 }

@@ -154,7 +154,9 @@ fn keeps_the_rest(old: Json<'_>, new: Json<'_>, asked: &[&[String]]) -> bool {
         (Type::Object, Type::Object) => {
             let members: HashMap<_, _> = new.members().map(|(key, value)| (key.text(), value)).collect();
             old.members().all(|(key, old)| match (below(&key.text()), members.get(&key.text())) {
-                (asked, new) if asked.is_empty() => is_blank(old) || new.is_some_and(|new| new.ty() != Type::Null),
+                (asked, new) if asked.is_empty() => {
+                    substance(old) <= new.map_or(Substance::None, |new| substance(*new))
+                }
                 (asked, Some(new)) => keeps_the_rest(old, *new, &asked),
                 (asked, None) => asked.iter().any(|path| path.is_empty()),
             })
@@ -162,15 +164,30 @@ fn keeps_the_rest(old: Json<'_>, new: Json<'_>, asked: &[&[String]]) -> bool {
         (Type::Array, Type::Array) if new.len() >= old.len() => {
             old.items().zip(new.items()).enumerate().all(|(index, (old, new))| {
                 let asked = below(&index.to_string());
-                asked.is_empty() || keeps_the_rest(old, new, &asked)
+                if asked.is_empty() { substance(old) <= substance(new) } else { keeps_the_rest(old, new, &asked) }
             })
         }
         _ => false,
     }
 }
 
-fn is_blank(json: Json<'_>) -> bool {
-    json.ty() == Type::Null || (json.is_container() && json.len() == 0)
+/// How much a value says. A model that was asked for one part may fill the others with blanks.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Substance {
+    None,
+    Blank,
+    Some,
+}
+
+fn substance(json: Json<'_>) -> Substance {
+    let most = match json.ty() {
+        Type::Object => json.members().map(|(_, value)| substance(value)).max(),
+        Type::Array => json.items().map(substance).max(),
+        Type::Null => None,
+        _ if matches!(json.source(), "\"\"" | "0" | "0.0" | "false") => Some(Substance::Blank),
+        _ => Some(Substance::Some),
+    };
+    most.map_or(Substance::None, |most| most.max(Substance::Blank))
 }
 
 /// Whether the root has a value that is not asked for in full.

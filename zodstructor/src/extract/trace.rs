@@ -7,7 +7,6 @@ use tracing::info_span;
 use super::prompt;
 use crate::call::{Finish, Message, Mode, Part, Reply, Request, Usage};
 use crate::error::{Error, ErrorKind};
-use crate::providers::erased::Erased;
 use crate::report::Report;
 use crate::shape::Shape;
 
@@ -28,12 +27,12 @@ impl Span {
 
     pub fn call(
         parent: Option<&Self>,
-        provider: &dyn Erased,
+        provider: &str,
         request: &Request,
         is_stream: bool,
-        with_content: bool,
+        content_filter: Option<impl Fn(&mut String)>,
     ) -> Self {
-        let (name, operation, kind) = match provider.name() {
+        let (name, operation, kind) = match provider {
             "gemini" => ("gcp.gemini", "generate_content", "client"),
             "azure" => ("azure.ai.openai", "chat", "client"),
             "mistral" => ("mistral_ai", "chat", "client"),
@@ -62,7 +61,7 @@ impl Span {
             gen_ai.usage.output_tokens = Empty,
             gen_ai.usage.cache_read.input_tokens = Empty,
             gen_ai.usage.reasoning.output_tokens = Empty,
-            gen_ai.input.messages = with_content.then(|| content(provider, request.messages.iter().map(message).collect())),
+            gen_ai.input.messages = content_filter.map(|filter| content(filter, request.messages.iter().map(message).collect())),
             gen_ai.output.messages = Empty,
         ))
     }
@@ -71,7 +70,7 @@ impl Span {
         self.0.in_scope(work)
     }
 
-    pub fn end_call(self, provider: &dyn Erased, outcome: Result<&Reply, &Error>, with_content: bool) {
+    pub fn end_call(self, outcome: Result<&Reply, &Error>, content_filter: Option<impl Fn(&mut String)>) {
         let reply = match outcome {
             _ if self.0.is_disabled() => return,
             Ok(reply) => reply,
@@ -90,10 +89,10 @@ impl Span {
         self.count("gen_ai.usage.output_tokens", output_tokens);
         self.count("gen_ai.usage.cache_read.input_tokens", cached_tokens);
         self.count("gen_ai.usage.reasoning.output_tokens", reasoning_tokens);
-        if with_content {
+        if let Some(filter) = content_filter {
             let mut answer = message(&Message::assistant(&reply.text));
             answer["finish_reason"] = reason.into();
-            self.0.record("gen_ai.output.messages", content(provider, json!([answer])));
+            self.0.record("gen_ai.output.messages", content(filter, json!([answer])));
         }
     }
 
@@ -127,8 +126,8 @@ fn message(message: &Message) -> Value {
     json!({"role": message.role.as_str(), "parts": message.parts.iter().map(part).collect::<Value>()})
 }
 
-fn content(provider: &dyn Erased, messages: Value) -> String {
+fn content(filter: impl Fn(&mut String), messages: Value) -> String {
     let mut text = messages.to_string();
-    provider.redact(&mut text);
+    filter(&mut text);
     text
 }

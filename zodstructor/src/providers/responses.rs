@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::http::{Decoder, Failure, Http, Node, data_url, http_provider, object, tool_results};
 use super::servers::{COMPATIBLE, OPENAI};
-use crate::call::{Deltas, Finish, Media, Message, Mode, Part, Reply, Request, Role, Source, Usage};
+use crate::call::{Deltas, Finish, Media, Message, Mode, Part, Reply, Request, Source, Usage};
 use crate::error::{Error, ErrorKind};
 
 /// OpenAI's Responses API. Nothing is stored at the provider.
@@ -60,7 +60,7 @@ fn input(messages: &[Message]) -> Vec<Node<'_>> {
             open_calls = items.iter().filter_map(|item| item.get("call_id").cloned()).collect();
             nodes.extend(items.into_iter().map(Node::from));
         } else if open_calls.is_empty() {
-            let has_parts = message.has_media() && message.role != Role::Assistant;
+            let has_parts = message.has_media();
             let content: Node<'_> = if has_parts {
                 message.parts.iter().map(part).collect::<Vec<_>>().into()
             } else {

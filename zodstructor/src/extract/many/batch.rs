@@ -21,8 +21,8 @@ use crate::time::Instant;
 /// How often in a row one request is refused for the rate before it fails alone, as one that is
 /// larger than the limit always will.
 const REFUSALS: u32 = 12;
-/// A 403 may be a firewall's dislike of one text. This many with no reply at all are about the key.
-const FORBIDDEN: usize = 16;
+/// A 403, a 404 or a missing ability may be about one input. This many with no reply at all are about the client.
+const IN_VAIN: usize = 16;
 
 /// What a batch has done so far.
 #[derive(Clone, Debug, Default)]
@@ -181,11 +181,11 @@ impl Batch {
     }
 
     fn dooms_all(&self, error: &Error) -> bool {
-        match error.kind() {
-            ErrorKind::Authentication if error.status() == Some(403) => {
-                self.totals.attempts == 0 && self.totals.failed + 1 >= FORBIDDEN
+        match (error.kind(), error.status()) {
+            (ErrorKind::Authentication, Some(403)) | (ErrorKind::Status, Some(404)) | (ErrorKind::Unsupported, _) => {
+                self.totals.attempts == 0 && self.totals.failed + 1 >= IN_VAIN
             }
-            kind => matches!(kind, ErrorKind::Authentication | ErrorKind::OutOfCredit | ErrorKind::Configuration),
+            (kind, _) => matches!(kind, ErrorKind::Authentication | ErrorKind::OutOfCredit | ErrorKind::Configuration),
         }
     }
 

@@ -88,8 +88,8 @@ impl Run {
             }
             None => Arc::clone(provider).call(Arc::clone(&request), deltas),
         };
-        let (is_stream, with_content) = (self.deltas.is_some(), self.task.client.overall.traces_content);
-        let span = Span::call(self.span.as_ref(), &**provider, &request, is_stream, with_content);
+        let is_stream = self.deltas.is_some();
+        let span = Span::call(self.span.as_ref(), provider.name(), &request, is_stream, self.content_filter());
         self.open = Some(Open { request, prepared, call: Some((call, span)), started: Instant::now() });
         Ok(())
     }

@@ -41,6 +41,8 @@ pub(super) struct Run {
     pub started: Option<Instant>,
     /// Re-asks and fallbacks so far.
     retries: u32,
+    /// The clients that have had their turn.
+    given_up: Vec<Backend>,
     turn: Turn,
     open: Option<Open>,
     checking: Option<(Boxed<Vec<Issue>>, Accepted)>,
@@ -97,6 +99,7 @@ impl Run {
             is_in_batch: false,
             started: None,
             retries: 0,
+            given_up: Vec::new(),
             turn: Turn::default(),
             open: None,
             checking: None,
@@ -135,8 +138,15 @@ impl Run {
         Reader { grounds: Some(input), dialect: route.dialect, limits, ..self.task.subject.reader() }
     }
 
+    /// Removes the keys of all clients, whichever has its turn.
     fn redact(&self, text: &mut String) {
-        self.backend().provider().redact(text);
+        let all = self.given_up.iter().chain([self.backend()]).chain(&self.task.client.fallbacks);
+        all.for_each(|backend| backend.provider().redact(text));
+    }
+
+    /// What makes prompts and replies fit for a span, if they are to be in one.
+    fn content_filter(&self) -> Option<impl Fn(&mut String)> {
+        self.task.client.overall.traces_content.then_some(|text: &mut String| self.redact(text))
     }
 
     fn cue(&self) -> Cue<'_> {

@@ -53,7 +53,8 @@ impl Run {
         let cause = error.0.validation.clone();
         let cause = cause.unwrap_or_else(|| ValidationError::whole(IssueKind::NoAnswer, &error.0.message, None));
         self.report.abandoned.push(error);
-        self.task.client.first = self.task.client.fallbacks.remove(0);
+        let next = self.task.client.fallbacks.remove(0);
+        self.given_up.push(std::mem::replace(&mut self.task.client.first, next));
         self.turn = Turn { ruled_out: self.backend().recall(&self.task.subject), ..Turn::default() };
         Ok(self.announce(cause))
     }
@@ -76,7 +77,7 @@ impl Run {
     /// Drops the call, which may still be running, and keeps its request.
     pub(super) fn hang_up(&mut self, outcome: Result<&Reply, &Error>) {
         if let Some((_, span)) = self.open.as_mut().and_then(|open| open.call.take()) {
-            span.end_call(&**self.backend().provider(), outcome, self.task.client.overall.traces_content);
+            span.end_call(outcome, self.content_filter());
         }
     }
 

@@ -158,8 +158,18 @@ impl<'b> Border<'b> {
 /// Whether `whole` says all that `piece` says, up to letter case and spacing.
 fn covers(whole: Json<'_>, piece: Json<'_>, is_cut_from: &dyn Fn(&str, &str) -> bool) -> bool {
     match (whole.ty(), piece.ty()) {
+        // With no key in common they may be two variants, however blank.
+        (Type::Object, Type::Object)
+            if piece.len() > 0 && piece.members().all(|(key, _)| whole.get(&key.text()).is_none()) =>
+        {
+            false
+        }
         (Type::Object, Type::Object) => piece.members().all(|(key, piece)| {
-            is_blank(piece) || whole.get(&key.text()).is_some_and(|whole| covers(whole, piece, is_cut_from))
+            let whole = whole.get(&key.text());
+            // An object that says nothing else still has its keys.
+            let is_unsaid =
+                is_blank(piece) && (piece.ty() != Type::Object || whole.is_none_or(|whole| whole.ty() != Type::Object));
+            is_unsaid || whole.is_some_and(|whole| covers(whole, piece, is_cut_from))
         }),
         (Type::Array, Type::Array) => {
             let mut rest = whole.items();

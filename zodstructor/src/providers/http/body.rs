@@ -4,8 +4,8 @@ use std::borrow::Cow;
 
 use ::base64::Engine;
 use serde::{Serialize, Serializer};
+use serde_json::Value;
 use serde_json::value::RawValue;
-use serde_json::{Map, Value};
 
 use crate::call::Message;
 
@@ -27,18 +27,23 @@ macro_rules! object {
 pub(in crate::providers) use object;
 
 impl<'a> Node<'a> {
-    pub(super) fn merge(&mut self, extra: &'a Map<String, Value>) {
-        let Self::Object(members) = self else { return };
-        for (key, value) in extra {
-            let position = members.iter().position(|(name, _)| name == key).unwrap_or_else(|| {
-                members.push((key, Self::Absent));
-                members.len() - 1
-            });
-            match (&mut members[position].1, value) {
-                (node @ Self::Object(_), Value::Object(inner)) => node.merge(inner),
-                (node, Value::Null) => *node = Self::Absent,
-                (node, value) => *node = Self::Value(value.clone()),
+    /// Applies one member of a JSON Merge Patch (RFC 7396).
+    pub(super) fn merge(&mut self, key: &'a str, value: &'a Value) {
+        let Self::Object(members) = self else {
+            *self = Self::Object(Vec::new());
+            return self.merge(key, value);
+        };
+        let position = members.iter().position(|(name, _)| *name == key).unwrap_or_else(|| {
+            members.push((key, Self::Absent));
+            members.len() - 1
+        });
+        match (&mut members[position].1, value) {
+            (Self::Object(_), Value::Object(inner)) if inner.is_empty() => {}
+            (node, Value::Object(inner)) if !inner.is_empty() => {
+                inner.iter().for_each(|(key, value)| node.merge(key, value));
             }
+            (node, Value::Null) => *node = Self::Absent,
+            (node, value) => *node = Self::Value(value.clone()),
         }
     }
 }

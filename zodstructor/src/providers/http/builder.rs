@@ -35,7 +35,7 @@ macro_rules! http_provider {
             /// Sets a field of every request body. Objects are merged, and `null` removes a field.
             #[must_use]
             pub fn extra_body(mut self, key: impl Into<String>, value: impl Into<serde_json::Value>) -> Self {
-                self.http.extra_body.insert(key.into(), value.into());
+                self.http.extra_body.push((key.into(), value.into()));
                 self
             }
 

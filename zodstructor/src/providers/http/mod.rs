@@ -26,11 +26,12 @@ pub(super) use builder::http_provider;
 pub(super) use failure::Failure;
 use reqwest::Url;
 use reqwest::header::HeaderMap;
-use serde_json::{Map, Value};
+use serde_json::Value;
 
 use super::servers::Server;
 use super::{Capabilities, Deltas, Reply, Request, Route};
-use crate::error::Error;
+use crate::call::Role;
+use crate::error::{Error, ErrorKind};
 
 /// Builds a reply from a response body, or from the events of a stream.
 pub(super) trait Decoder: Default {
@@ -66,7 +67,7 @@ pub(super) struct Http {
     headers: Vec<(String, String)>,
     /// Those of every request, made at the first.
     sent_headers: OnceLock<Result<HeaderMap, Error>>,
-    pub extra_body: Map<String, Value>,
+    pub extra_body: Vec<(String, Value)>,
     pub connector: net::Connector,
     pub transport_retries: u32,
     pub call_timeout: Duration,
@@ -86,7 +87,7 @@ impl Http {
             key: key.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}').to_owned(),
             headers: Vec::new(),
             sent_headers: OnceLock::new(),
-            extra_body: Map::new(),
+            extra_body: Vec::new(),
             connector: net::Connector::default(),
             transport_retries: 2,
             call_timeout: Duration::from_secs(600),
@@ -155,7 +156,10 @@ impl Http {
         request: &Request,
         deltas: Option<&Deltas>,
     ) -> Result<Reply, Error> {
-        body.merge(&self.extra_body);
+        if request.messages.iter().any(|message| message.role != Role::User && message.has_media()) {
+            return Err(Error::new(ErrorKind::Unsupported, "an image or a PDF must be in a message of the user"));
+        }
+        self.extra_body.iter().for_each(|(key, value)| body.merge(key, value));
         let body = serde_json::to_string(&body).map_err(Error::misconfigured)?;
         let checked = self.check_context_before(request).await?;
         let (reply, signature) = self.exchange::<D>(url, body, request, deltas).await?;

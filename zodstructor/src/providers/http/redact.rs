@@ -1,5 +1,7 @@
 //! Keeps keys out of text that people see.
 
+use std::ops::Range;
+
 use super::Http;
 
 /// A key is known by this many of its bytes, because servers and excerpts cut it short.
@@ -26,23 +28,43 @@ impl Http {
         let is_public = |name: &str| PUBLIC_HEADERS.iter().any(|end| name.to_ascii_lowercase().ends_with(end));
         let in_headers = self.headers.iter().filter(|(name, _)| !is_public(name));
         let in_headers = in_headers.map(|(_, value)| value.trim_start_matches("Bearer "));
-        let others = [self.key.as_str()].into_iter().chain(url.and_then(|url| url.password())).chain(in_headers);
-        in_query.chain(others.map(Into::into)).for_each(|secret| remove(&secret, text));
+        let keys = [self.key.as_str()].into_iter().chain(url.and_then(|url| url.password()));
+
+        // All are found before any is replaced, because two secrets may begin alike.
+        let mut found: Vec<_> = keys.flat_map(|key| places(key, text)).collect();
+        for value in in_query.chain(in_headers.map(Into::into)) {
+            // `customer` is no part of a secret just because a header says `customer-42`.
+            let is_secret = |place: &Range<usize>| place.len() == value.len() || !is_word(&text[place.clone()]);
+            found.extend(places(&value, text).filter(is_secret));
+        }
+        if !found.is_empty() {
+            *text = without(text, found);
+        }
     }
 }
 
-fn remove(secret: &str, text: &mut String) {
+/// Where `text` has the secret, or the start of it.
+fn places(secret: &str, text: &str) -> impl Iterator<Item = Range<usize>> {
     let start = &secret[..secret.ceil_char_boundary(TELLING_LEN.min(secret.len()))];
-    if start.len() < SHORTEST || PLACEHOLDERS.contains(&secret) || !text.contains(start) {
-        return;
+    let is_present = start.len() >= SHORTEST && !PLACEHOLDERS.contains(&secret) && text.contains(start);
+    is_present.then(|| text.match_indices(start)).into_iter().flatten().map(|(at, _)| {
+        let shared = text[at..].chars().zip(secret.chars()).take_while(|(a, b)| a == b);
+        at..at + shared.map(|(c, _)| c.len_utf8()).sum::<usize>()
+    })
+}
+
+fn is_word(text: &str) -> bool {
+    text.trim_end_matches([' ', '-', '_']).chars().skip(1).all(char::is_lowercase)
+}
+
+fn without(text: &str, mut places: Vec<Range<usize>>) -> String {
+    places.sort_by_key(|place| place.start);
+    let (mut clean, mut end) = (String::with_capacity(text.len()), 0);
+    for place in places {
+        if place.start >= end {
+            clean.extend([&text[end..place.start], "[redacted]"]);
+        }
+        end = end.max(place.end);
     }
-    let (mut clean, mut rest) = (String::with_capacity(text.len()), text.as_str());
-    while let Some(at) = rest.find(start) {
-        let shared: usize =
-            rest[at..].chars().zip(secret.chars()).take_while(|(a, b)| a == b).map(|(c, _)| c.len_utf8()).sum();
-        clean.push_str(&rest[..at]);
-        clean.push_str("[redacted]");
-        rest = &rest[at + shared..];
-    }
-    *text = clean + rest;
+    clean + &text[end..]
 }
