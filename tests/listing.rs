@@ -18,20 +18,21 @@ fn listing<T: Structured + DeserializeOwned>() -> String {
 #[test]
 fn it_has_the_structure_and_the_checks() {
     let invoice = r#"{
-  number: string,
-  issued: string, // a date as YYYY-MM-DD
-  currency: "USD" | "EUR" | "GBP",
-  total: number, // at least 0
+  number: string
+  issued: string // a date as YYYY-MM-DD
+  currency: "USD" | "EUR" | "GBP"
+  total: number // at least 0
   lines: {
-    description: string,
-    quantity: integer, // at least 1
-    unit_price: number, // at least 0
-  }[], // at least 1 item
+    description: string
+    quantity: integer // at least 1
+    unit_price: number // at least 0
+  }[] // at least 1 item
 }"#;
     assert_eq!(listing::<Invoice>(), invoice);
-    assert_eq!(listing::<Scores>(), "{\n  by_name: {[key: string]: number},\n  best: [string, number],\n}");
-    assert_eq!(listing::<Filters>(), "{\n  author?: string | null,\n  year?: integer | null,\n}");
-    assert_eq!(listing::<Vec<Outline>>(), "Outline[]\nOutline = {\n  title: string,\n  children: Outline[],\n}");
+    assert_eq!(listing::<Scores>(), "{\n  by_name: {[key: string]: number}\n  best: [string, number]\n}");
+    assert_eq!(listing::<Vec<bool>>(), "(true | false)[]");
+    assert_eq!(listing::<Filters>(), "{\n  author?: string | null\n  year?: integer | null\n}");
+    assert_eq!(listing::<Vec<Outline>>(), "Outline[]\nOutline = {\n  title: string\n  children: Outline[]\n}");
 }
 
 #[test]

@@ -13,10 +13,10 @@ pub(crate) fn listing(shape: &Shape<'_>, scope: &Shape<'_>, dialect: &Dialect) -
     let schema = write(shape, scope, &dialect.in_words()).json;
     let tree = Tree::of_valid(&schema);
     let mut listing = Listing { out: String::new(), indent: 0 };
-    listing.described(tree.root(), "");
+    listing.described(tree.root());
     for (name, definition) in tree.root().get("$defs").into_iter().flat_map(Json::members) {
         let _ = write!(listing.out, "\n{} = ", name.text());
-        listing.described(definition, "");
+        listing.described(definition);
     }
     listing.out
 }
@@ -27,22 +27,21 @@ struct Listing {
 }
 
 impl Listing {
-    /// Writes a type, then `end`, then its description as a comment.
-    fn described(&mut self, schema: Json<'_>, end: &str) {
-        let has_block = schema.get("properties").is_some_and(|properties| properties.len() > 0);
-        self.ty(schema, has_block);
-        self.out.push_str(end);
-        if !has_block {
-            self.comment(schema, " // ", "");
-        }
+    /// Writes a type that ends its line.
+    fn described(&mut self, schema: Json<'_>) {
+        self.commented(schema, " // ", "");
     }
 
     /// Writes a type that has no line of its own.
     fn inline(&mut self, schema: Json<'_>) {
+        self.commented(schema, " /* ", " */");
+    }
+
+    fn commented(&mut self, schema: Json<'_>, open: &str, close: &str) {
         let has_block = schema.get("properties").is_some_and(|properties| properties.len() > 0);
         self.ty(schema, has_block);
         if !has_block {
-            self.comment(schema, " /* ", " */");
+            self.comment(schema, open, close);
         }
     }
 
@@ -78,6 +77,9 @@ impl Listing {
             self.out.push(']');
         } else if has_block {
             self.block(schema);
+        } else if ty == "boolean" {
+            // Shown `boolean`, a small model leans to `false`.
+            self.out.push_str("true | false");
         } else if ty == "object" {
             self.out.push('{');
             self.rest(schema);
@@ -96,8 +98,9 @@ impl Listing {
 
     fn list(&mut self, item: Json<'_>) {
         let is_union = ["anyOf", "enum"].iter().any(|key| item.get(key).is_some_and(|list| list.len() > 1));
+        let is_boolean = item.get("type").is_some_and(|ty| ty.text() == "boolean");
         let has_comment = item.get("description").is_some() && item.get("properties").is_none();
-        let (open, close) = if is_union || has_comment { ("(", ")[]") } else { ("", "[]") };
+        let (open, close) = if is_union || is_boolean || has_comment { ("(", ")[]") } else { ("", "[]") };
         self.out.push_str(open);
         self.inline(item);
         self.out.push_str(close);
@@ -117,7 +120,7 @@ impl Listing {
                 quote(&name, &mut self.out);
             }
             self.out.push_str(if required.contains(&name) { ": " } else { "?: " });
-            self.described(property, ",");
+            self.described(property);
         }
         if rest_values(schema).is_some() {
             self.new_line();
