@@ -175,7 +175,7 @@ async fn the_type_is_told_once_after_the_users_own_system_text() {
     let requests = provider.requests();
     assert!(
         requests[0].messages[0].text().starts_with("Be brief.\n\n")
-            && requests[0].messages[0].text().contains("age: integer, // 0 to 150")
+            && requests[0].messages[0].text().contains("age: integer // 0 to 150")
     );
     assert_eq!(requests[1].messages[..2], requests[0].messages);
     assert_eq!((requests[1].messages[2].role, &*requests[1].messages[2].text()), (Role::Assistant, BAD_ADA));

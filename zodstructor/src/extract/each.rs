@@ -130,6 +130,9 @@ impl Ledger {
 
     /// For each item of the valid list, whether it is yet to be yielded.
     fn settle(&self, list: Json<'_>) -> Result<Vec<bool>, Error> {
+        if self.seen.iter().map(Option::as_deref).eq(list.items().map(|item| Some(item.source()))) {
+            return Ok(vec![false; self.seen.len()]);
+        }
         let mut unmatched: HashMap<_, VecDeque<_>> = HashMap::new();
         for (index, json) in self.seen.iter().enumerate() {
             if let Some(json) = &json {

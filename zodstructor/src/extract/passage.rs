@@ -3,6 +3,8 @@
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 
+use memchr::memmem::Finder;
+
 use super::numbers::written_numbers;
 use crate::json::Decimal;
 
@@ -11,8 +13,8 @@ pub(super) struct Passage {
     folded: String,
     /// For each byte of `folded`, the character of the text that it comes from.
     origins: Vec<Range<u32>>,
-    /// For every reading of every number, as `Decimal` prints it: where it starts and ends.
-    numbers: HashMap<String, BTreeSet<(usize, usize)>>,
+    /// For every reading of every number, where it starts and ends.
+    numbers: HashMap<Decimal, BTreeSet<(usize, usize)>>,
 }
 
 impl Passage {
@@ -25,7 +27,7 @@ impl Passage {
         let mut numbers: HashMap<_, BTreeSet<_>> = HashMap::new();
         for (reading, range) in written_numbers(text) {
             if let Some(number) = Decimal::parse(&reading) {
-                numbers.entry(number.to_string()).or_default().insert((range.start, range.end));
+                numbers.entry(number).or_default().insert((range.start, range.end));
             }
         }
         Self { folded, origins, numbers }
@@ -39,13 +41,13 @@ impl Passage {
     /// The bytes of each occurrence of a string, or of a number as JSON writes it.
     /// Strings are looked for from the byte `from` on.
     pub fn places(&self, value: &str, is_number: bool, from: usize) -> impl Iterator<Item = Range<usize>> + use<'_> {
-        let number =
-            Decimal::parse(value).filter(|_| is_number).and_then(|number| self.numbers.get(&number.to_string()));
+        let number = Decimal::parse(value).filter(|_| is_number).and_then(|number| self.numbers.get(&number));
         let wanted = folded(if is_number { "" } else { value });
+        let finder = Finder::new(&wanted).into_owned();
         let mut from = self.origins.partition_point(|origin| (origin.start as usize) < from);
         let texts = std::iter::from_fn(move || {
             // An empty string occurs everywhere, and so shows nothing.
-            let start = from + self.folded[from..].find(&wanted).filter(|_| !wanted.is_empty())?;
+            let start = from + finder.find(&self.folded.as_bytes()[from..]).filter(|_| !wanted.is_empty())?;
             from = start + wanted.len();
             Some(self.origins[start].start as usize..self.origins[from - 1].end as usize)
         });

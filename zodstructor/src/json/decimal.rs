@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use super::is_number;
 
 /// `digits` times ten to the `exponent`, with no trailing zero in `digits`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Decimal {
     pub negative: bool,
     digits: u128,

@@ -55,13 +55,13 @@ pub(super) fn is_near(key: &str, name: &str) -> bool {
         || (long.len() - short.len() <= allowed_edits && strsim::osa_distance(key, name) <= allowed_edits)
 }
 
-/// Whether an object of this shape takes any key, or one whose folded name passes `test`.
+/// Whether an object of this shape takes any key, or one whose name passes `test`.
 pub(crate) fn has_key(shape: &Shape<'_>, test: &dyn Fn(&str) -> bool) -> bool {
     has_key_within(shape, test, 0)
 }
 
 fn has_key_within(shape: &Shape<'_>, test: &dyn Fn(&str) -> bool, depth: usize) -> bool {
-    let named = |name: &str, aliases: &[&str]| [&name].into_iter().chain(aliases).any(|name| test(&fold(name)));
+    let named = |name: &str, aliases: &[&str]| [&name].into_iter().chain(aliases).any(|name| test(name));
     let inside = |shape| depth < 8 && has_key_within(shape, test, depth + 1);
     match shape.resolved().kind {
         Kind::Any | Kind::Map(..) => true,
@@ -83,8 +83,10 @@ fn has_key_within(shape: &Shape<'_>, test: &dyn Fn(&str) -> bool, depth: usize) 
 
 /// Whether an object of this shape takes `key`, in any spelling.
 pub(crate) fn knows(shape: &Shape<'_>, key: &str) -> bool {
-    let key = fold(key);
-    has_key(shape, &|name| name == key)
+    has_key(shape, &|name| name == key) || {
+        let key = fold(key);
+        has_key(shape, &|name| fold(name) == key)
+    }
 }
 
 pub(crate) fn variant_named<'s>(choice: &Enum<'s>, name: &str, may_respell: bool) -> Option<(&'s Variant<'s>, bool)> {

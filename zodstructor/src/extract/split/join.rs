@@ -3,7 +3,7 @@
 //! Equal items are not always duplicates: a receipt may list two coffees. So two items are taken
 //! for one only as often as the shared text accounts for them.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::ops::Range;
 
 use crate::extract::passage::{Passage, folded};
@@ -54,13 +54,13 @@ impl<'t> Text<'t> {
         Self(text, Passage::new(text))
     }
 
-    fn count(&self, leaf: Json<'_>) -> usize {
+    fn places(&self, leaf: Json<'_>) -> impl Iterator<Item = Range<usize>> {
         let is_inside_word = |at: usize| {
             let around = self.0.as_bytes().get(at.wrapping_sub(1)..=at);
             around.is_some_and(|pair| pair.iter().all(u8::is_ascii_alphabetic))
         };
         let places = self.1.places(&leaf.text(), leaf.ty() == Type::Number, 0);
-        places.filter(|place| !is_inside_word(place.start) && !is_inside_word(place.end)).count()
+        places.filter(move |place| !is_inside_word(place.start) && !is_inside_word(place.end))
     }
 }
 
@@ -76,11 +76,11 @@ struct Side<'t> {
 impl<'t> Side<'t> {
     fn new(json: Json<'t>, part: &Text<'_>, overlap: &Text<'_>) -> Self {
         let mut found = leaves(json);
-        found.retain(|leaf| part.count(*leaf) > 0);
+        found.retain(|leaf| part.places(*leaf).next().is_some());
         found.sort_by_key(|leaf| std::cmp::Reverse(leaf.source().len()));
         // A `1` that the model worked out may stand anywhere by chance.
         let telling = found.iter().enumerate().filter(|(rank, leaf)| *rank == 0 || leaf.source().len() > 1);
-        let copies = telling.map(|(_, leaf)| overlap.count(*leaf)).min();
+        let copies = telling.map(|(_, leaf)| overlap.places(*leaf).count()).min();
         let anchor = found.first().map(|leaf| folded(&leaf.text()));
         Self { json, anchor, copies: copies.unwrap_or(usize::from(!overlap.0.trim().is_empty())) }
     }
@@ -96,7 +96,6 @@ struct Border<'b> {
 struct Pairs<'b> {
     /// The old item for each new one.
     twins: HashMap<usize, usize>,
-    taken: HashSet<usize>,
     uses: HashMap<&'b Option<String>, usize>,
 }
 
@@ -110,20 +109,24 @@ impl<'b> Border<'b> {
             (0..count).all(|new| self.pair(olds - count + new, new, true, &mut pairs)).then_some(pairs)
         };
         let mut pairs = (1..=olds.min(news)).rev().find_map(in_order).unwrap_or_default();
+        let mut free_olds: Vec<_> = (0..olds - pairs.twins.len()).rev().collect();
         for may_be_cut in [false, true] {
-            for new in (0..news).filter(|new| self.new[*new].anchor.is_some()) {
-                for old in (0..olds).rev() {
-                    self.pair(old, new, may_be_cut, &mut pairs);
+            for new in 0..news {
+                if self.new[new].anchor.is_some()
+                    && !pairs.twins.contains_key(&new)
+                    && let Some(at) = free_olds.iter().position(|old| self.pair(*old, new, may_be_cut, &mut pairs))
+                {
+                    free_olds.remove(at);
                 }
             }
         }
         (0..news).map(|new| pairs.twins.get(&new).copied()).collect()
     }
 
-    /// Takes two items for one, if the overlap accounts for that.
+    /// Takes two unpaired items for one, if the overlap accounts for that.
     fn pair(&self, old: usize, new: usize, may_be_cut: bool, pairs: &mut Pairs<'b>) -> bool {
         let (earlier, later) = (&self.old[old], &self.new[new]);
-        if earlier.copies + later.copies == 0 || pairs.taken.contains(&old) || pairs.twins.contains_key(&new) {
+        if earlier.copies + later.copies == 0 {
             return false;
         }
         let lesser = match (self.old_covers(old, new), self.new_covers(old, new)) {
@@ -137,7 +140,6 @@ impl<'b> Border<'b> {
             return false;
         }
         *uses += 1;
-        pairs.taken.insert(old);
         pairs.twins.insert(new, old);
         true
     }

@@ -108,7 +108,9 @@ impl<'s> Aligner<'s, '_> {
         let is_meant_as_field =
             |name: &str| name == key || (!says_nothing && is_near(&key, name) && !matches!(core.kind, Kind::List(_)));
         let holds_container = inner.is_container() || (inner.ty() == Type::String && is_encoded(&inner.text()));
-        if has_key(item, &is_meant_as_field) || (DECLINING_KEYS.contains(&key.as_str()) && !says_nothing) {
+        if has_key(item, &|name| is_meant_as_field(&fold(name)))
+            || (DECLINING_KEYS.contains(&key.as_str()) && !says_nothing)
+        {
             return false;
         }
         match (is_root, core.kind) {
