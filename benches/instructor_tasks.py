@@ -7,6 +7,7 @@ from typing import Any, Literal, Optional
 
 import instructor
 import openai
+from instructor.core import InstructorError
 from pydantic import Field, create_model
 
 SCALARS = {"string": str, "integer": int, "number": float, "boolean": bool, "object": dict}
@@ -49,6 +50,6 @@ for task in map(json.loads, sys.stdin):
             model="smol", response_model=model, messages=messages, temperature=0, max_tokens=200, max_retries=3
         )
         result["value"] = record.model_dump(by_alias=True)
-    except instructor.core.InstructorError:
+    except InstructorError:
         pass
     print(json.dumps(result), flush=True)
