@@ -142,6 +142,42 @@ async fn a_part_is_never_taken_for_the_whole() {
 }
 
 #[tokio::test]
+async fn a_whole_reask_cannot_lose_what_was_good() {
+    /// The first reply comes again for both requests for parts, and then the whole is asked for.
+    async fn after<T: Structured + serde::de::DeserializeOwned>(first: &str, last: &str) -> Result<T, Error> {
+        let provider = Scripted::new(&[first, first, first, last]);
+        let result = T::extract(&provider.client(), "x").await;
+        assert!(provider.feedback(3).contains("the whole answer"), "{}", provider.feedback(3));
+        result
+    }
+    let first = r#"{"author": "A", "year": -1}"#;
+    for last in [r#"{"author": null, "year": null}"#, "{}", "Sorry."] {
+        assert_eq!(after::<Filters>(first, last).await.unwrap_err().issues()[0].path(), "/year");
+    }
+    assert_eq!(after::<Filters>(first, r#"{"author": "B"}"#).await.unwrap().author.unwrap(), "B");
+    let provider = Scripted::new(&[first, first, first, "Sorry.", "{}"]);
+    Filters::extract(&provider.client(), "x").max_retries(4).await.unwrap_err();
+
+    // What holds the bad part may go, but nothing else.
+    let (one, two, fixed) = (r#"{"author": "B"}"#, r#"{"year": 2}"#, r#"{"author": "A"}"#);
+    let list = format!("[{one}, {first}, {two}]");
+    assert_eq!(after::<Vec<Filters>>(&list, &format!("[{one}, {two}]")).await.unwrap().len(), 2);
+    for last in [format!("[{one}, {fixed}]"), format!("[{one}, {{}}, {two}]"), format!("[{fixed}]"), "[]".into()] {
+        after::<Vec<Filters>>(&list, &last).await.unwrap_err();
+    }
+    assert_eq!(after::<Option<User>>(BAD_ADA, "null").await.unwrap(), None);
+
+    #[derive(Debug, PartialEq, Deserialize, Structured)]
+    #[serde(tag = "by")]
+    enum Payment {
+        Card { holder: String, pin: u16 },
+        Cash,
+    }
+    let card = r#"{"by": "Card", "holder": "A", "pin": -1}"#;
+    assert_eq!(after::<Payment>(card, r#"{"by": "Cash"}"#).await.unwrap(), Payment::Cash);
+}
+
+#[tokio::test]
 async fn feedback_is_bounded() {
     let reply = json!(vec!["x".repeat(500); 2000]).to_string();
     let provider = Scripted::new(&[&reply]);

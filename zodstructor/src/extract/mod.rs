@@ -16,6 +16,7 @@ mod passage;
 mod prompt;
 mod recording;
 mod repair;
+mod rest;
 mod run;
 mod settings;
 #[cfg(feature = "split")]

@@ -1,7 +1,8 @@
 //! Asking for only the bad parts of an answer, and splicing them in.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
+use super::rest::{self, Holders};
 use crate::call::{Mode, Route};
 use crate::json::{Json, Tree, Type};
 use crate::reply::{Patch, Reader, knows};
@@ -30,10 +31,12 @@ pub(super) struct Asked {
     pub has_default: bool,
     /// The item or object that it stands in, unless that is the whole value.
     pub context: Option<(Pointer, String)>,
+    /// What a whole answer may write anew: the innermost enum around it, whose variant may be the fault, or itself.
+    unit: Pointer,
     shape: &'static Shape<'static>,
 }
 
-/// What a reply to a request for parts turns out to be.
+/// What a reply to a re-ask turns out to be.
 pub(super) enum Response {
     Patches(Vec<Patch>),
     Whole,
@@ -72,10 +75,15 @@ impl Parts {
             let context = path
                 .parent()
                 .and_then(|parent| Some((draft.json.get(known.get(&parent)?.span.clone())?.to_owned(), parent)));
+            let is_enum = |path: &Pointer| {
+                let shape = if path.is_root() { Some(reader.shape) } else { known.get(path).map(|part| part.shape) };
+                shape.is_some_and(|shape| matches!(shape.peel().0.kind, Kind::Enum(_)))
+            };
             let part = &known[&path];
             Asked {
                 keys: keys(&path, index, route),
                 has_default: part.has_default,
+                unit: lineage(path.parent()).find(is_enum).unwrap_or_else(|| path.clone()),
                 shape: part.shape,
                 context: context.map(|(json, parent)| (parent, json)),
                 path,
@@ -114,6 +122,16 @@ impl Parts {
         }
     }
 
+    /// Sorts a reply to a request for the whole. Told that `null` is allowed in one place, a model may write it in all.
+    pub fn sort_whole(&self, text: &str, draft: &Draft, reader: Reader<'static, '_>) -> Response {
+        let json = canonical(text, reader);
+        let is_kept = !json.is_empty() && {
+            let (old, new) = (Tree::of_valid(&draft.json), Tree::of_valid(&json));
+            rest::is_kept(old.root(), new.root(), self.0.iter().map(|part| &part.unit), Holders::MayGo)
+        };
+        if is_kept { Response::Whole } else { Response::Neither }
+    }
+
     fn patches(&self, json: Json<'_>, root: &Shape<'_>) -> Option<Vec<Patch>> {
         let mut patches: Vec<Patch> = Vec::new();
         for (key, value) in json.members() {
@@ -132,62 +150,20 @@ impl Parts {
 
     /// Whether a reply answers more than was asked: it has what the draft had outside the parts.
     fn is_whole(&self, text: &str, draft: &Draft, reader: Reader<'static, '_>) -> bool {
-        let reading = reader.read(text, &[], &mut |_, _| Ok(Vec::new()));
-        if reading.json.is_empty() {
+        let json = canonical(text, reader);
+        if json.is_empty() {
             return false;
         }
-        let (old, new) = (Tree::of_valid(&draft.json), Tree::of_valid(&reading.json));
-        let paths: Vec<Vec<_>> = self.0.iter().map(|part| part.path.keys().collect()).collect();
+        let (old, new) = (Tree::of_valid(&draft.json), Tree::of_valid(&json));
         // In a recursive type, one node is also a whole tree.
-        keeps_the_rest(old.root(), new.root(), &paths.iter().map(Vec::as_slice).collect::<Vec<_>>())
-            && (2 * reading.json.len() > draft.json.len() || !crate::schema::is_recursive(reader.shape))
+        rest::is_kept(old.root(), new.root(), self.0.iter().map(|part| &part.path), Holders::Stay)
+            && (2 * json.len() > draft.json.len() || !crate::schema::is_recursive(reader.shape))
     }
 }
 
-/// Whether `new` still has what `old` had beside the `asked` paths, on every level down to them.
-fn keeps_the_rest(old: Json<'_>, new: Json<'_>, asked: &[&[String]]) -> bool {
-    if asked.iter().any(|path| path.is_empty()) {
-        return true;
-    }
-    let below = |key: &str| asked.iter().filter(|path| path[0] == key).map(|path| &path[1..]).collect::<Vec<_>>();
-    match (old.ty(), new.ty()) {
-        (Type::Object, Type::Object) => {
-            let members: HashMap<_, _> = new.members().map(|(key, value)| (key.text(), value)).collect();
-            old.members().all(|(key, old)| match (below(&key.text()), members.get(&key.text())) {
-                (asked, new) if asked.is_empty() => {
-                    substance(old) <= new.map_or(Substance::None, |new| substance(*new))
-                }
-                (asked, Some(new)) => keeps_the_rest(old, *new, &asked),
-                (asked, None) => asked.iter().any(|path| path.is_empty()),
-            })
-        }
-        (Type::Array, Type::Array) if new.len() >= old.len() => {
-            old.items().zip(new.items()).enumerate().all(|(index, (old, new))| {
-                let asked = below(&index.to_string());
-                if asked.is_empty() { substance(old) <= substance(new) } else { keeps_the_rest(old, new, &asked) }
-            })
-        }
-        _ => false,
-    }
-}
-
-/// How much a value says. A model that was asked for one part may fill the others with blanks.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-enum Substance {
-    None,
-    Blank,
-    Some,
-}
-
-fn substance(json: Json<'_>) -> Substance {
-    let most = match json.ty() {
-        Type::Object => json.members().map(|(_, value)| substance(value)).max(),
-        Type::Array => json.items().map(substance).max(),
-        Type::Null => None,
-        _ if matches!(json.source(), "\"\"" | "0" | "0.0" | "false") => Some(Substance::Blank),
-        _ => Some(Substance::Some),
-    };
-    most.map_or(Substance::None, |most| most.max(Substance::Blank))
+/// A reply as far as it can be read, or nothing.
+fn canonical(text: &str, reader: Reader<'static, '_>) -> String {
+    reader.read(text, &[], &mut |_, _| Ok(Vec::new())).json
 }
 
 /// Whether the root has a value that is not asked for in full.

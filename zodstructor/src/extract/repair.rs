@@ -27,6 +27,12 @@ pub enum Reask {
     WholeAfresh,
 }
 
+impl Reask {
+    fn is_for_parts(self) -> bool {
+        matches!(self, Self::PartsAfresh | Self::Parts)
+    }
+}
+
 /// In the order in which they are tried.
 const FORMS: [Reask; 4] = [Reask::PartsAfresh, Reask::Parts, Reask::Whole, Reask::WholeAfresh];
 /// A longer reply is not shown again: the issues and their surroundings say enough.
@@ -40,8 +46,8 @@ pub(super) struct Repair {
     draft: Option<Draft>,
     /// The draft as a turn of the model, if it can be shown.
     turn: Option<Message>,
-    /// The parts that the open request asks for.
-    asked: Option<Parts>,
+    /// The bad parts of the draft while a request is open, if there is a good rest beside them.
+    bad: Option<Parts>,
     /// Each form that was sent, and the paths that were bad then.
     sent: Vec<(Reask, Vec<Pointer>)>,
 }
@@ -60,11 +66,20 @@ impl Repair {
     }
 
     pub fn asks_for_parts(&self) -> bool {
-        self.asked.is_some()
+        self.asked().is_some()
+    }
+
+    /// Whether the reply to the open request must be held against the draft.
+    pub fn has_rest(&self) -> bool {
+        self.bad.is_some()
+    }
+
+    fn asked(&self) -> Option<&Parts> {
+        self.bad.as_ref().filter(|_| self.sent.last().is_some_and(|(form, _)| form.is_for_parts()))
     }
 
     pub fn asked_paths(&self) -> Vec<Pointer> {
-        self.asked.as_ref().map(Parts::paths).unwrap_or_default()
+        self.asked().map(Parts::paths).unwrap_or_default()
     }
 
     /// Reads a reply, as parts of the draft or as a new one. Returns the mends, and the value if it is valid.
@@ -74,8 +89,9 @@ impl Repair {
         reader: Reader<'static, '_>,
         decode: Decode<'_>,
     ) -> (Vec<Mend>, Option<Accepted>) {
+        let sort = if self.asks_for_parts() { Parts::sort } else { Parts::sort_whole };
         let response =
-            self.asked.take().zip(self.draft.as_ref()).map(|(parts, draft)| parts.sort(&reply.text, draft, reader));
+            self.bad.take().zip(self.draft.as_ref()).map(|(parts, draft)| sort(&parts, &reply.text, draft, reader));
         let (text, patches) = match (response, self.draft.take()) {
             (Some(Response::Neither), draft) => {
                 self.draft = draft;
@@ -110,7 +126,7 @@ impl Repair {
 
     /// Takes note of a reply that could not be used at all.
     pub fn discard(&mut self, error: ValidationError) {
-        if self.asked.take().is_none() {
+        if self.bad.take().is_none() {
             (self.draft, self.turn) =
                 (Some(Draft { text: String::new(), patches: Vec::new(), json: String::new(), error }), None);
         }
@@ -118,7 +134,7 @@ impl Repair {
 
     /// The route has changed, so the draft is in other wire forms and its turn may not be sent back.
     pub fn change_route(&mut self) {
-        self.asked = None;
+        self.bad = None;
         if let Some(Draft { error, .. }) = self.draft.take() {
             self.discard(error);
         }
@@ -135,7 +151,10 @@ impl Repair {
         let mut schema = Arc::clone(&prepared.schema);
         let Some(draft) = &self.draft else { return schema };
         let dialect = prepared.route.dialect;
-        let parts = Parts::of(draft, reader, prepared.route)
+        self.bad = Parts::of(draft, reader, prepared.route);
+        let parts = self
+            .bad
+            .as_ref()
             .map(|parts| (parts.with_shape(|shape| schema::write(shape, reader.shape, dialect)), parts));
         let parts = parts.filter(|(written, _)| written.fits);
 
@@ -154,11 +173,11 @@ impl Repair {
         let form = forms.filter(applies).min_by_key(uses).unwrap_or(Reask::WholeAfresh);
 
         let has_reply = matches!(form, Reask::Parts | Reask::Whole);
-        let mut text = match parts.filter(|_| matches!(form, Reask::Parts | Reask::PartsAfresh)) {
+        let mut text = match parts.filter(|_| form.is_for_parts()) {
             Some((written, parts)) => {
                 schema = prompt::raw(written.json);
                 let listing = parts.with_shape(|shape| schema::listing(shape, reader.shape, dialect));
-                feedback::parts(&draft.error, self.asked.insert(parts), has_reply, &listing)
+                feedback::parts(&draft.error, parts, has_reply, &listing)
             }
             None => feedback::whole(&draft.error, has_reply, (form == Reask::WholeAfresh).then_some(&prepared.listing)),
         };

@@ -140,7 +140,7 @@ impl Run {
     fn read_finished(&mut self, reply: &Reply, route: Route, decode: Decode<'_>) -> (Vec<Mend>, Option<Accepted>) {
         let input = Arc::clone(&self.input);
         let reader = self.reader(route, &input);
-        let may_hurry = !self.keeps_json && self.task.checks.is_empty() && !self.turn.repair.asks_for_parts();
+        let may_hurry = !self.keeps_json && self.task.checks.is_empty() && !self.turn.repair.has_rest();
         match may_hurry.then(|| reader.read_fast(self.task.subject.plan, &reply.text, decode)).flatten() {
             Some(mends) => (mends.map(Mend::of_whole).collect(), Some(Accepted::default())),
             None => self.turn.repair.read(reply, reader, decode),
