@@ -85,12 +85,15 @@ async fn run() -> Result<bool, Box<dyn Error>> {
         }
     });
 
-    // With only the first example, a small model answers `null` to all. With none, it makes things up.
+    // A small model fills a field that it has never seen empty, so each is shown both ways.
+    let some = |text: &str| Some(text.to_owned());
+    let caller = Contact { name: some("Lee Chan"), email: None, phone: some("0161 496 0000") };
+    let writer = Contact { name: some("Sam Reed"), email: some("sam@example.org"), phone: None };
     let nobody = Contact { name: None, email: None, phone: None };
-    let [name, email, phone] = ["Sam Reed", "sam@example.org", "555-0100"].map(|text| Some(text.to_owned()));
     let mut batch = Contact::extract_many(&client, texts)
+        .example("Ring Lee Chan on 0161 496 0000 about the keys.", &caller)
+        .example("Thanks for the quote!\nSam Reed\nsam@example.org", &writer)
         .example("The lift is out of order today.", &nobody)
-        .example("Thanks for the quote!\nSam Reed\nsam@example.org, tel. 555-0100", &Contact { name, email, phone })
         .concurrency(4);
     while let Some(outcome) = batch.next().await {
         let file = sent.borrow()[outcome.index].clone();
