@@ -86,14 +86,15 @@ async fn run() -> Result<bool, Box<dyn Error>> {
     });
 
     // A small model fills a field that it has never seen empty, so each is shown both ways.
+    // It also leans to the last example, which is why that is not the empty one.
     let some = |text: &str| Some(text.to_owned());
     let caller = Contact { name: some("Lee Chan"), email: None, phone: some("0161 496 0000") };
     let writer = Contact { name: some("Sam Reed"), email: some("sam@example.org"), phone: None };
     let nobody = Contact { name: None, email: None, phone: None };
     let mut batch = Contact::extract_many(&client, texts)
         .example("Ring Lee Chan on 0161 496 0000 about the keys.", &caller)
-        .example("Thanks for the quote!\nSam Reed\nsam@example.org", &writer)
         .example("The lift is out of order today.", &nobody)
+        .example("Thanks for the quote!\nSam Reed\nsam@example.org", &writer)
         .concurrency(4);
     while let Some(outcome) = batch.next().await {
         let file = sent.borrow()[outcome.index].clone();
