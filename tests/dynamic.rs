@@ -1,5 +1,7 @@
 //! Schemas given at run time.
 
+use std::assert_matches;
+
 use futures_util::{FutureExt, StreamExt};
 use serde_json::json;
 use zodstructor::schema::SchemaError;
@@ -105,7 +107,7 @@ fn bad_schemas_get_a_clear_error() {
     }
     assert_eq!("{\"items\":".repeat(10_000).parse::<DynamicSchema>().unwrap_err(), SchemaError::TooDeep);
     for text in ["{", "[]", r#"{"type": 3}"#, r#"{"pattern": "("}"#] {
-        assert!(matches!(text.parse::<DynamicSchema>(), Err(SchemaError::Invalid(_))), "{text}");
+        assert_matches!(text.parse::<DynamicSchema>(), Err(SchemaError::Invalid(_)), "{text}");
     }
 }
 

@@ -1,5 +1,6 @@
 //! Clients that are tried in turn.
 
+use std::assert_matches;
 use std::time::Duration;
 
 use futures_util::StreamExt;
@@ -82,5 +83,5 @@ async fn a_stream_that_is_cut_starts_afresh_on_the_next_client() {
             _ => texts.push(String::new()),
         }
     }
-    assert!(matches!(&texts[..], [cut, whole] if cut.contains("Eve") && whole == ADA), "{texts:?}");
+    assert_matches!(&texts[..], [cut, whole] if cut.contains("Eve") && whole == ADA);
 }

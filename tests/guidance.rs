@@ -1,6 +1,7 @@
 //! Checks for one call, and example turns.
 
 use std::any::type_name;
+use std::assert_matches;
 use std::fmt::Debug;
 use std::time::Duration;
 
@@ -55,7 +56,7 @@ async fn checks_hold_in_streams_and_answer_tool_calls() {
     let client = Client::new(Mock::new([ADA.replace("Ada", "Eve"), ADA.into()]));
     let events: Vec<_> = User::extract(&client, "Ada").check(is_named_in).stream().map(Result::unwrap).collect().await;
     let events: Vec<_> = events.into_iter().filter(|event| !matches!(event, Event::Text(_))).collect();
-    assert!(matches!(&events[..], [Event::Retry { attempt: 1, .. }, Event::Done(user)] if *user == ada()));
+    assert_matches!(&events[..], [Event::Retry { attempt: 1, .. }, Event::Done(user)] if *user == ada());
 
     for protocol in PROTOCOLS {
         let server = Server::script([protocol.tool(&ADA.replace("Ada", "Eve")), protocol.tool(ADA)]).await;

@@ -27,7 +27,7 @@ const _: () = {
 const LIMIT: usize = 9;
 
 fn short(text: &::std::primitive::str) -> ::std::result::Result<(), u8> {
-    (text.len() < LIMIT).then_some(()).ok_or(0)
+    (text.len() < LIMIT).ok_or(0)
 }
 
 /// Documented.

@@ -4,6 +4,7 @@
 #[path = "support/server.rs"]
 mod server;
 
+use std::assert_matches;
 use std::path::PathBuf;
 use std::process::Command;
 
@@ -35,7 +36,7 @@ async fn the_real_model_extracts_streams_and_stops() {
     assert_eq!((ada.name.as_str(), ada.age, ada.email.as_str()), ("Ada Lovelace", 36, "ada@example.com"));
 
     let mut dropped = Vec::<User>::extract(&client, text).stream();
-    assert!(matches!(dropped.next().await, Some(Ok(Event::Text(_)))));
+    assert_matches!(dropped.next().await, Some(Ok(Event::Text(_))));
     drop(dropped);
 
     let mut stream = User::extract(&client, text).stream();

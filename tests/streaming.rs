@@ -1,5 +1,6 @@
 //! Streams, partial values and items.
 
+use std::assert_matches;
 use std::fmt::Debug;
 
 use futures_util::StreamExt;
@@ -190,7 +191,7 @@ async fn a_retry_starts_afresh_and_a_hopeless_reply_is_hung_up_on() {
 async fn dropping_a_stream_cancels_the_request() {
     let server = Server::script([Response::events(&Chat.events(ADA, false)[..3]).ending(End::Hang)]).await;
     let mut stream = User::extract(&Chat.client(&server.url), "Ada").stream();
-    assert!(matches!(stream.next().await, Some(Ok(Event::Text(_)))));
+    assert_matches!(stream.next().await, Some(Ok(Event::Text(_))));
     drop(stream);
     server.hung_up().await;
 }

@@ -1,5 +1,6 @@
 //! Spans, as an OpenTelemetry exporter gets them.
 
+use std::assert_matches;
 use std::collections::HashMap;
 
 use opentelemetry::Value;
@@ -35,7 +36,7 @@ async fn each_call_is_a_span_inside_the_extraction_with_no_content() {
     let [first, second, whole] = &spans[..] else { panic!("{spans:?}") };
 
     assert_eq!((&*whole.name, &attributes(whole)["error.type"]), ("extract User", &"invalid".into()));
-    assert!(matches!(whole.status, Status::Error { .. }));
+    assert_matches!(whole.status, Status::Error { .. });
     for call in [first, second] {
         assert_eq!((&*call.name, &call.span_kind), ("generate_content m", &SpanKind::Client));
         assert_eq!(call.parent_span_id, whole.span_context.span_id());

@@ -1,4 +1,4 @@
-// The wasm build against loopback servers. `.ci/portability` builds it and runs this.
+// The wasm build against loopback servers. `.ci/wasm` builds it and runs this.
 
 import assert from "node:assert/strict";
 import { once } from "node:events";

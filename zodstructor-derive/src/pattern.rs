@@ -99,7 +99,7 @@ impl Review {
 
 impl ast::Visitor for Review {
     type Output = Self;
-    type Err = std::convert::Infallible;
+    type Err = !;
 
     fn finish(self) -> Result<Self, Self::Err> {
         Ok(self)

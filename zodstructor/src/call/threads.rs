@@ -22,7 +22,7 @@ macro_rules! threads {
     };
 }
 
-#[cfg(not(target_family = "wasm"))]
-threads!(Send, Sync);
-#[cfg(target_family = "wasm")]
-threads!();
+cfg_select! {
+    target_family = "wasm" => { threads!(); }
+    _ => { threads!(Send, Sync); }
+}

@@ -29,10 +29,7 @@ const WORDS: [&str; 21] = [
 
 /// What each number in a text may mean, as JSON, and where it stands.
 pub(super) fn written_numbers(text: &str) -> Vec<(String, Range<usize>)> {
-    let span = |part: &str| {
-        let start = part.as_ptr().addr() - text.as_ptr().addr();
-        start..start + part.len()
-    };
+    let span = |part: &str| text.substr_range(part).expect("parts are cut from the text").into();
     let named =
         |word: &str| Some((WORDS.iter().position(|known| known.eq_ignore_ascii_case(word))?.to_string(), span(word)));
     let mut found: Vec<_> = text.split(|c: char| !c.is_alphabetic()).filter_map(named).collect();

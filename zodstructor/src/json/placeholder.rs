@@ -16,7 +16,8 @@ pub(crate) fn stands_for_omission(comment: &str, in_object: bool) -> bool {
     let words: Vec<_> = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
     let has = |known: &[&str]| words.iter().any(|word| known.contains(word));
     let has_ellipsis = text.contains("...") || text.contains('…');
-    let is_counted = words.windows(2).any(|pair| pair[0].parse::<u64>().is_ok() && LIST_WORDS.contains(&pair[1]));
+    let is_counted =
+        words.array_windows().any(|[count, word]| count.parse::<u64>().is_ok() && LIST_WORDS.contains(word));
     let is_terse = words.len() <= 3 && words.last().is_some_and(|last| LIST_WORDS.contains(last));
     let speaks_of_rest = has(LIST_WORDS) || (has(&["other", "additional", "further"]) && has(MEMBERS));
     starts_with_ellipsis(&text)

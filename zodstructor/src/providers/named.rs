@@ -58,12 +58,12 @@ fn key(server: &Server) -> Option<String> {
 }
 
 fn local(model: &str) -> Result<Named, Error> {
-    #[cfg(feature = "local")]
-    return Ok(Named { provider: Arc::new(super::Local::new(model)), model: None });
-    #[cfg(not(feature = "local"))]
-    Err(Error::misconfigured(format!(
-        "`local/{model}` needs zodstructor's `local` feature; build with `--features local`"
-    )))
+    cfg_select! {
+        feature = "local" => Ok(Named { provider: Arc::new(super::Local::new(model)), model: None }),
+        _ => Err(Error::misconfigured(format!(
+            "`local/{model}` needs zodstructor's `local` feature; build with `--features local`"
+        ))),
+    }
 }
 
 /// Each server reads only its own variables, so a key cannot reach another provider's URL.

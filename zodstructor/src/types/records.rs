@@ -1,6 +1,5 @@
 //! Standard types that serde reads as a struct or an enum.
 
-use std::convert::Infallible;
 use std::ops::{Range, RangeInclusive};
 use std::time::{Duration, SystemTime};
 
@@ -54,6 +53,6 @@ impl<T: Structured, E: Structured> Structured for Result<T, E> {
     }
 }
 
-impl Structured for Infallible {
+impl Structured for ! {
     const SHAPE: Link<'static> = Link::to(&Shape::new(Kind::Enum(Enum { variants: &[], closed: true })));
 }

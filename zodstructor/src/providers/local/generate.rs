@@ -64,7 +64,7 @@ impl Model {
             position += std::mem::replace(&mut unread, vec![token]).len();
         };
         let usage = Usage { cached_tokens: cached as u64, ..Usage::new(prompt.len() as u64, output.tokens as u64) };
-        Ok(Reply::new(String::from_utf8_lossy(&output.bytes)).finish(finish).usage(usage))
+        Ok(Reply::new(String::from_utf8_lossy_owned(output.bytes)).finish(finish).usage(usage))
     }
 
     fn prompt(&self, request: &Request) -> Result<Vec<u32>, Error> {

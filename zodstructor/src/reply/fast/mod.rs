@@ -68,7 +68,7 @@ impl Reader<'_, '_> {
 
 /// Only a record with something in it is sure to be no part of the prose around it.
 fn stands_alone(before: &str, json: &str, after: &str) -> bool {
-    json.as_bytes().windows(2).any(|pair| pair == b"\":")
+    json.as_bytes().array_windows().any(|pair| pair == b"\":")
         && before.bytes().next_back().is_none_or(|byte| byte.is_ascii_whitespace())
         && is_idle(before)
         && is_idle(after)

@@ -227,7 +227,7 @@ impl<'t> Scan<'t> {
             read(scan).filter(|key| !key.contains('\\')).map(|key| scan.keys.push(key))
         })?;
         self.keys[outer..].sort_unstable();
-        let is_distinct = self.keys[outer..].windows(2).all(|pair| pair[0] != pair[1]);
+        let is_distinct = self.keys[outer..].array_windows().all(|[a, b]| a != b);
         self.keys.truncate(outer);
         is_distinct.then_some(count)
     }
